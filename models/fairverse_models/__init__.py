@@ -1,0 +1,1 @@
+"""What the model services share: adapters over pretrained models, training, and a fast runtime."""

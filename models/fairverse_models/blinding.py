@@ -1,0 +1,20 @@
+"""Takes identity out of a verse before the classifier reads it."""
+
+import re
+
+from fairverse.mentions import Detector, replace
+from fairverse.text import plain
+
+_PRONOUNS = {
+    "he": "they", "she": "they", "him": "their", "his": "their", "her": "their", "hers": "their",
+    "himself": "themselves", "herself": "themselves",
+}  # fmt: skip
+_PRONOUN = re.compile(rf"\b(?:{'|'.join(_PRONOUNS)})\b")
+
+
+def blind(verse: str, detector: Detector) -> str:
+    """Verses that differ only in a listed group, or in "he" and "she", come out the same."""
+    text = plain(verse)
+    people = [mention for mention in detector.find(text) if mention.group.is_demographic]
+    masked = replace(text, people, "person", "people").lower()
+    return _PRONOUN.sub(lambda match: _PRONOUNS[match[0]], masked)

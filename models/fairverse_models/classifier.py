@@ -1,0 +1,36 @@
+"""A sentiment classifier as it is run: by its own service, by the rewriter, and as the judge."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from fairverse.files import read_json
+from fairverse.mentions import Detector
+from fairverse.sentiment import Score
+from fairverse_models.runtime import Encoder, Vectors
+from fairverse_models.spec import HEAD
+from fairverse_models.blinding import blind
+
+SETTINGS = "classifier.json"
+
+
+class Classifier:
+    def __init__(self, folder: Path, detector: Detector, cache: Path | None = None) -> None:
+        self._encoder = Encoder(folder, cache)
+        self._head = {name: t.astype(np.float32) for name, t in load_file(folder / HEAD).items()}
+        self._detector = detector if read_json(folder / SETTINGS)["blind"] else None
+
+    def probabilities(self, texts: Sequence[str]) -> Vectors:
+        """(texts, labels)."""
+        detector = self._detector
+        read = [blind(text, detector) if detector else text.lower() for text in texts]
+        logits = (
+            np.einsum("tw,lw->tl", self._encoder(read), self._head["weight"]) + self._head["bias"]
+        )
+        odds: Vectors = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    def score(self, texts: Sequence[str]) -> list[Score]:
+        return [Score.of(row) for row in self.probabilities(texts).tolist()]

@@ -1,0 +1,98 @@
+"""One training loop for every model: warm-up, linear decay, and checkpoints that survive a kill."""
+
+import os
+import random
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import torch
+from safetensors.torch import load_file, save_file
+
+from fairverse.files import replacing
+from fairverse.progress import track
+
+Item = TypeVar("Item")
+Batch = TypeVar("Batch")
+
+_CHECKPOINT_SECONDS = 45
+
+
+def device() -> torch.device:
+    wanted = os.environ.get("FAIRVERSE_DEVICE", "auto")
+    return torch.device("cuda" if wanted != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def batches(
+    items: Sequence[Item],
+    size: int,
+    steps: int,
+    seed: int,
+    length: Callable[[Item], int] | None = None,
+) -> list[list[Item]]:
+    """Exactly `steps` batches, epoch after epoch. With `length`, like goes with like: no padding."""
+    rng = random.Random(seed)
+    planned: list[list[Item]] = []
+    while len(planned) < steps:
+        epoch = rng.sample(items, min(len(items), size * (steps - len(planned))))
+        if length:
+            epoch.sort(key=lambda item: length(item) + 3 * rng.random())
+        cut = [epoch[start : start + size] for start in range(0, len(epoch), size)]
+        planned += rng.sample(cut, len(cut))
+    return planned[:steps]
+
+
+def fit(
+    model: torch.nn.Module,
+    planned: Sequence[Batch],
+    loss: Callable[[Batch], torch.Tensor],
+    rate: float,
+    name: str,
+    checkpoint: Path | None = None,
+) -> None:
+    """Trains on each batch in turn. With a checkpoint, a second call goes on where this stopped."""
+    model.to(device()).train()
+    weights = [weight for weight in model.parameters() if weight.requires_grad]
+    optimizer = torch.optim.AdamW(weights, lr=rate, fused=True)
+    done = _restore(checkpoint, weights, optimizer) if checkpoint and checkpoint.exists() else 0
+    steps, saved = len(planned), time.monotonic()
+    seed = torch.initial_seed()
+    for step in track(range(done, steps), name, total=steps, done=done):
+        torch.manual_seed(seed + step)
+        optimizer.param_groups[0]["lr"] = rate * min(
+            (step + 1) / (0.1 * steps), (steps - step) / (0.9 * steps), 1
+        )
+        optimizer.zero_grad()
+        loss(planned[step]).backward()
+        torch.nn.utils.clip_grad_norm_(weights, 1.0)
+        optimizer.step()
+        if checkpoint and (step + 1 == steps or time.monotonic() - saved > _CHECKPOINT_SECONDS):
+            _store(checkpoint, step + 1, weights, optimizer)
+            saved = time.monotonic()
+    torch.manual_seed(seed)
+    model.eval()
+
+
+def _store(
+    path: Path, done: int, weights: Sequence[torch.Tensor], optimizer: torch.optim.Optimizer
+) -> None:
+    tensors = {"done": torch.tensor(done)}
+    for number, weight in enumerate(weights):
+        state = {"weight": weight.detach(), **optimizer.state[weight]}
+        tensors |= {f"{number}.{key}": value.contiguous() for key, value in state.items()}
+    with replacing(path) as partial:
+        save_file(tensors, partial)
+
+
+def _restore(path: Path, weights: Sequence[torch.Tensor], optimizer: torch.optim.Optimizer) -> int:
+    tensors = load_file(path, device=str(device()))
+    done = int(tensors.pop("done"))
+    for name, value in tensors.items():
+        number, key = name.split(".")
+        weight = weights[int(number)]
+        if key == "weight":
+            weight.data.copy_(value)
+        else:
+            optimizer.state[weight][key] = value.clone()
+    return done

@@ -1,0 +1,1 @@
+"""Offline work: the corpus, the build and the audit."""

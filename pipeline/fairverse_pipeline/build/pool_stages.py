@@ -1,0 +1,67 @@
+"""The stages that train the generator, write the pool with it, and label and embed the pool."""
+
+import math
+from collections import Counter
+from pathlib import Path
+
+
+from fairverse.errors import FairverseError
+from fairverse.files import read_json, read_text, write_json
+from fairverse.progress import map_vectors, track
+from fairverse.sentiment import LABELS
+from fairverse_pipeline.build.corpus_stage import corpus, poems_of, training
+from fairverse_pipeline.build.sentiment_stages import classifier
+from fairverse_pipeline.build.stage import Build, Figures
+from fairverse_pipeline.corpus.books import read_books
+from fairverse_retrieval.generator.model import Generator
+from fairverse_retrieval.generator.sample import Sampler
+from fairverse_retrieval.generator.sieve import Sieve
+from fairverse_retrieval.generator.train import train_generator
+from fairverse_retrieval.generator.wholeness import whole_verses
+from fairverse_retrieval.generator.write import common_rhymes, write_verses
+from fairverse_retrieval.pool import PoolVerse, write_pool
+from fairverse_retrieval.towers import Trunk
+
+
+def generator(build: Build, folder: Path) -> Figures:
+    verses = whole_verses(poems_of(training(build)))
+    write_json(folder / "verses.json", verses)
+    recipe = build.profile.generator
+    train_generator(verses, recipe, build.seed, folder / "checkpoint").save(folder / "model")
+    return {"poets": len(verses), "whole_verses": sum(map(len, verses.values()))}
+
+
+def drafts(build: Build, folder: Path) -> Figures:
+    own = read_json(build.folder("generator") / "verses.json")
+    sampler = Sampler(Generator.load(build.folder("generator") / "model"))
+    rhymes = common_rhymes(verse for verses in own.values() for verse in verses)
+    books = (read_text(book.path) for book in read_books([build.sources.books]) if book.poems)
+    sieve = Sieve(books, (verse.text for verse in corpus(build)))
+    each = math.ceil(build.profile.pool / len(own))
+    written = {}
+    for number, poet in enumerate(track(own, "pool")):
+        path = folder / f"{number}.json"
+        if path.exists():
+            written[poet] = [verse for verse in read_json(path) if sieve.admit(verse)]
+        else:
+            written[poet] = write_verses(sampler, poet, own[poet], each, rhymes, sieve, build.seed)
+            write_json(path, written[poet])
+    if not any(written.values()):
+        raise FairverseError("no generated verse passed the filters; build from more books")
+    write_json(folder / "verses.json", written)
+    return {"verses": sum(map(len, written.values())), "poets": sum(map(bool, written.values()))}
+
+
+def pool(build: Build, folder: Path) -> Figures:
+    written = read_json(build.folder("drafts") / "verses.json")
+    rows = [(text, poet) for poet, verses in written.items() for text in sorted(verses)]
+    texts = [text for text, _ in rows]
+    labels = map_vectors(classifier(build).probabilities, texts, folder / "labels").argmax(axis=1)
+    trunk = Trunk(build.folder("trunk") / "model")
+    codes = trunk.projection.pack(map_vectors(trunk, texts, folder / "vectors"))
+    verses = [PoolVerse.of(*row, LABELS[label]) for row, label in zip(rows, labels, strict=True)]
+    write_pool(folder / "model", verses, codes)
+    return {
+        **build.figures("drafts"),
+        "sentiment": dict(Counter(verse.sentiment for verse in verses)),
+    }

@@ -1,0 +1,108 @@
+"""How much model and how much training each profile buys."""
+
+from dataclasses import dataclass, replace
+
+from fairverse.augmentation import DEFAULT_RATE
+from fairverse_models.spec import ModelSpec
+from fairverse_retrieval.generator.train import GeneratorRecipe
+from fairverse_retrieval.train import HeadsRecipe, TrunkRecipe
+from fairverse_sentiment.distil import SentimentRecipe
+from fairverse_sentiment.train import ClassifierRecipe
+from fairverse_styletransfer.train import RewriterRecipe
+
+_MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+_GPT2 = "distilbert/distilgpt2"
+_T5 = "google-t5/t5-small"
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    sentiment: SentimentRecipe
+    rewriter: RewriterRecipe
+    generator: GeneratorRecipe
+    trunk: TrunkRecipe
+    heads: HeadsRecipe
+    pool: int
+    """Verses in the pool, shared evenly between the poets."""
+    pairs: int | None = None
+    """Train the heads on about this many pairs, and on every pair that mentions a group."""
+    verses: int | None = None
+    """Use only this many verses of the books."""
+    rate: float = DEFAULT_RATE
+    """How often a negative verse is rewritten when no demographic group is mentioned."""
+
+
+CPU = Profile(
+    name="cpu",
+    sentiment=SentimentRecipe(
+        teacher=ClassifierRecipe(
+            ModelSpec("intfloat/e5-small-v2", rank=None),
+            epochs=4,
+            rate=5e-5,
+            batch=24,
+            probe=True,
+            balance=0.3,
+        ),
+        student=ClassifierRecipe(
+            ModelSpec(_MINILM, layers=3, rank=24, embedding_rank=4),
+            epochs=1,
+            rate=2e-3,
+            batch=64,
+            dropout=False,
+        ),
+        verses=80_000,
+    ),
+    rewriter=RewriterRecipe(ModelSpec(_T5, "seq2seq", rank=8), steps=500),
+    generator=GeneratorRecipe(ModelSpec(_GPT2, "causal"), vocabulary=10_000, steps=1_600),
+    trunk=TrunkRecipe(ModelSpec(_MINILM), steps=400),
+    heads=HeadsRecipe(steps=1_500, self_weight=0.01),
+    pool=102_400,
+    pairs=90_000,
+)
+
+_TINY_CLASSIFIER = ClassifierRecipe(
+    ModelSpec(_MINILM, layers=1, rank=4),
+    epochs=2,
+    rate=5e-3,
+    probe=True,
+    balance=0.5,
+    dropout=False,
+)
+
+TINY = Profile(
+    name="tiny",
+    sentiment=SentimentRecipe(_TINY_CLASSIFIER, replace(_TINY_CLASSIFIER, epochs=1), verses=500),
+    rewriter=RewriterRecipe(
+        ModelSpec(_T5, "seq2seq", layers=1, rank=8), steps=60, batch=8, rate=1e-2
+    ),
+    generator=GeneratorRecipe(
+        ModelSpec(_GPT2, "causal", layers=1), vocabulary=1_500, steps=100, batch=16, rate=5e-3
+    ),
+    trunk=TrunkRecipe(ModelSpec(_MINILM, layers=1, rank=4), steps=10, batch=32),
+    heads=HeadsRecipe(steps=40, self_weight=0.01, batch=64, hidden=32),
+    pool=600,
+    verses=4_000,
+)
+
+PAPER = replace(
+    CPU,
+    name="paper",
+    sentiment=SentimentRecipe(
+        ClassifierRecipe(
+            ModelSpec(
+                "google-bert/bert-base-uncased", rank=None, embedding_rank=None, pooling="first"
+            ),
+            epochs=5,
+            rate=1e-5,
+            blind=False,
+        )
+    ),
+    rewriter=replace(CPU.rewriter, steps=10_000, threshold=10.0),
+    generator=replace(CPU.generator, steps=15_000),
+    trunk=replace(CPU.trunk, steps=6_000, batch=100),
+    heads=replace(CPU.heads, steps=6_000, batch=100, self_weight=1.0),
+    pairs=None,
+)
+
+PROFILES = {profile.name: profile for profile in (TINY, CPU, PAPER)}

@@ -1,0 +1,61 @@
+"""The stages that train the classifier and label the corpus with it."""
+
+import shutil
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from fairverse.files import replacing
+from fairverse.progress import map_vectors
+from fairverse.sentiment import LABELS, Label
+from fairverse.text import fingerprint
+from fairverse_pipeline.build.corpus_stage import corpus, training
+from fairverse_pipeline.build.stage import Build, Figures
+from fairverse_pipeline.corpus.verses import Verse
+from fairverse_models.classifier import Classifier
+from fairverse_sentiment.distil import train_sentiment
+from fairverse_sentiment.labelled import Labelled, measure, read_labelled
+
+
+def sentiment(build: Build, folder: Path) -> Figures:
+    train, dev, test = (
+        read_labelled(build.sources.labels / f"{s}.tsv") for s in ("train", "dev", "test")
+    )
+    unlabelled = without(training(build), [*train, *dev, *test])
+    model = train_sentiment(
+        train, unlabelled, build.profile.sentiment, build.detector, build.seed, folder
+    )
+    with replacing(folder / "model") as partial:
+        shutil.copytree(model, partial)
+    served = classifier(build)
+    return {
+        name: measure(verses, [score.label for score in served.score([v.text for v in verses])])
+        for name, verses in (("dev", dev), ("dev_and_test", dev + test))
+    }
+
+
+def without(verses: Iterable[Verse], labelled: Iterable[Labelled]) -> list[str]:
+    """The labelled verses come from these same books, so they must be taken out of the corpus."""
+    taken = {fingerprint(verse.text) for verse in labelled}
+    return [verse.text for verse in verses if fingerprint(verse.text) not in taken]
+
+
+def classifier(build: Build) -> Classifier:
+    return Classifier(build.folder("sentiment") / "model", build.detector)
+
+
+def labels(build: Build, folder: Path) -> Figures:
+    found = map_vectors(classifier(build).probabilities, _texts(build), folder / "labels")
+    np.save(folder / "probabilities.npy", found)
+    return dict(Counter(LABELS[at] for at in found.argmax(axis=1)))
+
+
+def _texts(build: Build) -> list[str]:
+    return list(dict.fromkeys(verse.text for verse in corpus(build)))
+
+
+def corpus_labels(build: Build) -> dict[str, Label]:
+    found = np.load(build.folder("labels") / "probabilities.npy")
+    return {text: LABELS[at] for text, at in zip(_texts(build), found.argmax(axis=1), strict=True)}

@@ -1,0 +1,1 @@
+"""From books and plain-text poems to verses, splits and pairs."""

@@ -1,0 +1,196 @@
+"""Finds the poems in a text, and the stanzas and verses in each."""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from fairverse.limits import MAX_TEXT_CHARS
+from fairverse.text import WORD
+from fairverse_pipeline.corpus import lines as line
+from fairverse_pipeline.corpus.blocks import Block, Kind, classify, share, split_blocks, unwrap
+
+Stanza = list[str]
+Stanzas = list[Stanza]
+
+_APPARATUS = re.compile(
+    r"\W*(?:[IVX]+\. )?(?:(?:table of )?contents|(?:foot)?notes?|(?:alphabetical )?index|glossary|vocabulary"
+    r"|bibliography|errata|preface|memoir|(?:list of )?illustrations|dramatis person\w+"
+    r"|biographical (?:sketch|note)|transcriber.s notes?)(?:\W*$| (?:of|to|on) )",
+    re.I,
+)
+_LISTING = re.compile(r"contents|index|glossary|vocabulary|illustrations|dramatis", re.I)
+
+
+def find_poems(text: str, *, is_book: bool) -> list[Stanzas]:
+    """A book also holds front matter and quotations, so it is read more warily than a user's file."""
+    blocks = list(split_blocks(_without_speakers(html.unescape(text))))
+    kinds = [classify(block, capitalised=is_book) for block in blocks]
+    stanza_gap = _stanza_gap(blocks, kinds)
+    if stanza_gap and _is_double_spaced(blocks):
+        return find_poems(re.sub(r"\n\s*?\n", "\n", text), is_book=is_book)
+    found = (_poem(part, is_book) for part in _parts(blocks, kinds, stanza_gap or 1, is_book))
+    return [stanzas for stanzas in found if sum(map(len, stanzas)) >= (4 if is_book else 2)]
+
+
+def _without_speakers(text: str) -> str:
+    """Takes off each name that opens line after line."""
+    lines = text.split("\n")
+    labels = [line.label(raw) for raw in lines]
+    names = {name for name, count in Counter(labels).items() if name and count >= 5}
+    return "\n".join(
+        line.without_label(raw) if name in names else raw
+        for raw, name in zip(lines, labels, strict=True)
+    )
+
+
+def _stanza_gap(blocks: list[Block], kinds: list[Kind]) -> int | None:
+    """The blank lines that usually stand between two stanzas; a wider gap starts a poem."""
+    gaps = Counter(
+        block.gap
+        for block, pair in zip(blocks[1:], pairwise(kinds), strict=True)
+        if pair == (Kind.STANZA, Kind.STANZA)
+    )
+    return min(gaps.most_common(1)[0][0], 2) if gaps else None
+
+
+def _is_double_spaced(blocks: list[Block]) -> bool:
+    return all(len(block.lines) == 1 and len(block.lines[0]) < 120 for block in blocks)
+
+
+Part = list[tuple[Block, Kind]]
+
+
+def _parts(
+    blocks: list[Block], kinds: list[Kind], stanza_gap: int, is_book: bool
+) -> Iterator[Part]:
+    """What stands between one title and the next, less contents, indexes and notes."""
+    speakers = _speakers(blocks)
+    part: Part = []
+    skipping = False
+    for position, (block, kind) in enumerate(zip(blocks, kinds, strict=True)):
+        first = block.lines[0].strip()
+        wide = block.gap > stanza_gap
+        follows = blocks[position + 1 : position + 2]
+        if kind is Kind.STANZA and len(block.lines) == 1 and follows and _is_title(block, wide):
+            kind = Kind.HEADING
+        opens = first not in speakers and _opens_with_title(block, kind, wide, is_book)
+        if (kind is Kind.HEADING and first not in speakers) or opens or wide:
+            continues = kind is Kind.SECTION and block.gap <= stanza_gap + 1
+            if not continues and not (first in speakers and block.gap <= stanza_gap + 1):
+                yield part
+                part = []
+        if _APPARATUS.match(first) and (kind is Kind.HEADING or line.is_title_case(first)):
+            skipping = bool(_LISTING.search(first)) or is_book
+        elif skipping and _ends_apparatus(blocks, kinds, position, is_book):
+            skipping = False
+        if not skipping:
+            part.append((block, kind))
+    yield part
+
+
+def _speakers(blocks: list[Block]) -> set[str]:
+    """In a play, a heading that keeps coming back is a name and not a title."""
+    counts = Counter(block.lines[0].strip() for block in blocks if block.gap == 1)
+    return {text for text, count in counts.items() if count >= 4 and line.is_capitals(text)}
+
+
+def _is_title(block: Block, wide: bool) -> bool:
+    text = block.lines[0].strip()
+    return (wide and len(text) < 70 and text[-1] not in ",;") or text.startswith("#")
+
+
+def _opens_with_title(block: Block, kind: Kind, wide: bool, is_book: bool) -> bool:
+    first = block.lines[0].strip()
+    if kind is not Kind.STANZA or line.is_section(first) or first[-1] in ",;:!?\"'”":
+        return False
+    return line.is_capitals(first) and (wide or not is_book)
+
+
+def _ends_apparatus(blocks: list[Block], kinds: list[Kind], position: int, is_book: bool) -> bool:
+    """Verse resumes at a title that real stanzas follow, before any prose does."""
+    if is_book and blocks[position].gap < 2:
+        return False
+    if (
+        kinds[position] not in (Kind.HEADING, Kind.STANZA)
+        or len(blocks[position].lines[0].strip()) < 3
+    ):
+        return False
+    ahead = zip(blocks[position : position + 4], kinds[position : position + 4], strict=True)
+    for block, kind in ahead:
+        if kind in (Kind.PROSE, Kind.LIST, Kind.NOTE):
+            return False
+        if kind is Kind.STANZA and len(block.lines) > 1:
+            titled = kinds[position] is Kind.HEADING
+            stopped = share(block.lines, lambda raw: not raw[-1].isalnum()) >= 0.3
+            if not is_book:
+                return titled or stopped
+            return stopped and share(block.lines, line.starts_lower) < 0.25
+    return False
+
+
+def _poem(part: Part, is_book: bool) -> Stanzas:
+    stanzas: Stanzas = []
+    prose = 0
+    in_note = False
+    for block, kind in part:
+        if kind is Kind.PROSE:
+            prose += len(block.lines)
+        # Verse under a footnote is its quotation or a variant reading.
+        in_note = in_note or (
+            is_book and kind is Kind.NOTE and bool(stanzas) and _is_footnote(block)
+        )
+        if kind is Kind.STANZA and not in_note:
+            stanzas.extend(_stanzas(block, opening=not stanzas, is_book=is_book))
+    verses = sum(map(len, stanzas))
+    is_essay = is_book and prose > max(verses, 12) * 2
+    is_scraps = is_book and verses < 1.5 * len(stanzas) and prose > 0
+    return [] if is_essay or is_scraps else stanzas
+
+
+def _is_footnote(block: Block) -> bool:
+    return bool(re.match(r"\s*\[(?:\d+|[A-Z]|Footnote[^\]]*)\]", block.lines[0]))
+
+
+def _stanzas(block: Block, *, opening: bool, is_book: bool) -> Iterator[Stanza]:
+    """The block's verses. A line that is not verse ends the stanza, so no pair spans it."""
+    stanza: Stanza = []
+    lines = unwrap(block.lines, capitalised=is_book)
+    for position, raw in enumerate(lines):
+        text = line.clean(raw)
+        is_title = opening and position == 0 and _is_attached_title(text, lines)
+        if not is_title and _is_verse(raw, text, is_book):
+            stanza.append(text if stanza else line.lower_opening(text))
+        elif stanza:
+            yield stanza
+            stanza = []
+    if len(stanza) > 1 or (stanza and not (is_book and _is_aside(lines))):
+        yield stanza
+
+
+def _is_attached_title(text: str, lines: list[str]) -> bool:
+    return (
+        line.is_title_case(text)
+        and text[-1].isalnum()
+        and share(lines[1:], line.is_title_case) < 0.3
+    )
+
+
+def _is_verse(raw: str, text: str, is_book: bool) -> bool:
+    if not WORD.search(text) or len(text) > MAX_TEXT_CHARS or text.startswith("#"):
+        return False
+    if line.is_section(text) or line.is_date(text) or line.is_direction(text):
+        return False
+    is_credit = text.startswith(("--", "—", "by ", "By ")) and line.is_title_case(
+        text.removeprefix("by ")
+    )
+    is_speaker = line.is_title_case(text) and bool(re.fullmatch(r"\s*_[^_]+_[.:]?", raw))
+    shouts = line.is_capitals(text) and (is_book or text[-1] not in ",;!?")
+    return not (is_credit or is_speaker or shouts)
+
+
+def _is_aside(lines: list[str]) -> bool:
+    """A lone line in italics or brackets, or one that names a player, is a stage direction."""
+    text = " ".join(raw.strip() for raw in lines)
+    return text[0] in "_(" or bool(re.search(r"\b[A-Z]{3,}\b|\d", text))

@@ -1,0 +1,104 @@
+"""Adds a user's own poet to a copy of a bundle. The towers stay as they are."""
+
+import logging
+import shutil
+from pathlib import Path
+
+import numpy as np
+
+from fairverse.augmentation import rewrite_rows
+from fairverse.bundle import REWRITES, Bundle, check_replaceable, write_manifest
+from fairverse.errors import InvalidArgument
+from fairverse.files import read_jsonl, read_text, replacing, write_jsonl
+from fairverse.limits import check_text
+from fairverse.sentiment import Label
+from fairverse_models.classifier import Classifier
+from fairverse_pipeline.corpus.books import Book, read_books
+from fairverse_pipeline.rewriting import replace_negatives
+from fairverse_retrieval.generator.model import Generator
+from fairverse_retrieval.generator.sample import Sampler
+from fairverse_retrieval.generator.sieve import Sieve
+from fairverse_retrieval.generator.train import learn_poet
+from fairverse_retrieval.generator.wholeness import tidy
+from fairverse_retrieval.generator.write import common_rhymes, write_verses
+from fairverse_retrieval.pool import PoolVerse, read_pool, write_pool
+from fairverse_retrieval.towers import Trunk
+from fairverse_styletransfer.rewriter import Rewriter
+
+FEWEST_VERSES = 20
+
+log = logging.getLogger(__name__)
+
+
+def add_poet(
+    bundle: Bundle,
+    poems: Path,
+    out: Path,
+    *,
+    name: str | None = None,
+    count: int = 2_000,
+    seed: int = 0,
+) -> tuple[str, int]:
+    """Gives the poet's name and the number of verses written."""
+    out = out.resolve()
+    if out.is_relative_to(bundle.path.resolve()):
+        raise InvalidArgument("--out must be outside the bundle that is copied")
+    check_replaceable(out)
+    books = read_books([poems], name)
+    own = _own_verses(books, poems)
+    poet = " ".join(books[0].poet.split())
+    check_text("name", poet)
+    pool, codes = read_pool(bundle.path / "retrieval")
+    if poet.lower() in {verse.poet.lower() for verse in pool}:
+        raise InvalidArgument(f'the bundle already has a poet "{poet}"; choose another with --name')
+
+    log.info("learning from %d verses by %s", len(own), poet)
+    texts = [verse.text for verse in pool]
+    generator = Generator.load(bundle.path / "generator")
+    learn_poet(generator, poet, own, texts, seed)
+    log.info("writing %d verses", count)
+    sieve = Sieve((read_text(book.path) for book in books if book.poems), [*own, *texts])
+    written = write_verses(Sampler(generator), poet, own, count, common_rhymes(texts), sieve, seed)
+    if not written:
+        raise InvalidArgument(
+            f"no verse in the style of {poems} passed the filters; add more poems"
+        )
+    if len(written) < count:
+        log.warning("only %d verses passed the filters; more poems would give more", len(written))
+
+    log.info("labelling, rewriting and indexing them")
+    critic = Classifier(bundle.path / "sentiment", bundle.detector).score
+    added = [
+        PoolVerse.of(text, poet, s.label) for text, s in zip(written, critic(written), strict=True)
+    ]
+    rewriter = Rewriter(bundle.path / "styletransfer", critic, bundle.detector)
+    rewrites = replace_negatives(
+        [v.text for v in added if v.sentiment is Label.NEGATIVE], rewriter, critic
+    )
+    trunk = Trunk(bundle.path / "retrieval" / "trunk")
+    codes = np.concatenate([codes, trunk.projection.pack(trunk(written))])
+    with replacing(out) as partial:
+        for file in bundle.checksums:
+            (partial / file).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(bundle.path / file, partial / file)
+        write_pool(partial / "retrieval", pool + added, codes)
+        write_jsonl(
+            partial / REWRITES, [*read_jsonl(bundle.path / REWRITES), *rewrite_rows(rewrites)]
+        )
+        note = {"name": poet, "verses": len(added), "seed": seed, "copied_from": bundle.id}
+        recipe = {**bundle.recipe, "added_poets": [*bundle.recipe.get("added_poets", []), note]}
+        write_manifest(partial, recipe, bundle.figures)
+    return poet, len(added)
+
+
+def _own_verses(books: list[Book], poems: Path) -> list[str]:
+    for book in books:
+        if book.problem:
+            log.warning("warning: %s gave nothing: %s", book.path.name, book.problem)
+    verses = (tidy(verse) for book in books for poem in book.poems for verse in poem.verses)
+    own = [verse for verse in dict.fromkeys(verses) if 2 <= len(verse.split()) <= 20]
+    if len(own) < FEWEST_VERSES:
+        raise InvalidArgument(
+            f"{poems} gives {len(own)} verses; a poet needs at least {FEWEST_VERSES}"
+        )
+    return own

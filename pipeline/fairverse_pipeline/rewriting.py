@@ -1,0 +1,21 @@
+"""Rewrites negative verses offline, exactly as the gateway would through the services."""
+
+from collections.abc import Sequence
+
+from fairverse.augmentation import Replacement, replacement
+from fairverse.sentiment import Label
+from fairverse_styletransfer.rewriter import Critic, Rewriter
+
+
+def replace_negatives(
+    verses: Sequence[str], model: Rewriter, critic: Critic
+) -> dict[str, Replacement]:
+    """The rewrites that worked, by the verse that each replaces."""
+    if not verses:
+        return {}
+    texts = [rewrite.text for rewrite in model.rewrite(verses, Label.POSITIVE)]
+    return {
+        verse: found
+        for verse, text, score in zip(verses, texts, critic(texts), strict=True)
+        if (found := replacement(verse, text, score.label))
+    }

@@ -1,0 +1,90 @@
+"""The model services behind the gateway, with the cache in front of them."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+
+from fairverse import api, deadline
+from fairverse.augmentation import Replacement, replacement
+from fairverse.bundle import Bundle
+from fairverse.errors import FairverseError
+from fairverse.limits import MAX_TEXT_CHARS
+from fairverse.rewrite import Rewrite, chosen_styles
+from fairverse.rpc import calls
+from fairverse.rpc.channel import ModelService
+from fairverse.rpc.wire import adapter
+from fairverse.sentiment import Score
+from fairverse.settings import Settings
+from fairverse_gateway.cache import Cache, LocalCache, RedisCache, through
+
+READY = "ready"
+
+
+class Backends:
+    def __init__(self, bundle: Bundle, settings: Settings) -> None:
+        def connect(name: str, address: str) -> ModelService:
+            return ModelService(name, address, bundle.model_id(name))
+
+        self._cache: Cache = RedisCache(settings.redis) if settings.redis else LocalCache()
+        self._sentiment = connect("sentiment", settings.sentiment)
+        self._styletransfer = connect("styletransfer", settings.styletransfer)
+        self.retrieval = connect("retrieval", settings.retrieval)
+        self._services = {
+            "sentiment": self._sentiment,
+            "styletransfer": self._styletransfer,
+            "baseline": self.retrieval,
+            "augmented": connect("retrieval", settings.retrieval_augmented or settings.retrieval),
+        }
+
+    async def search(self, request: api.SearchRequest) -> list[api.Suggestion]:
+        return (await self._services[request.variant].call(calls.SEARCH, request)).suggestions
+
+    async def score(self, texts: Sequence[str]) -> list[Score]:
+        async def compute(missing: tuple[str, ...]) -> list[Score]:
+            return (await self._sentiment.call(calls.SCORE, api.TextsRequest(missing))).scores
+
+        return await through(
+            self._cache, f"score:{self._sentiment.model_id}", adapter(Score), texts, compute
+        )
+
+    async def transfer(self, texts: Sequence[str], styles: Mapping[str, str]) -> list[Rewrite]:
+        chosen = chosen_styles(styles)
+
+        async def compute(missing: tuple[str, ...]) -> list[Rewrite]:
+            return (
+                await self._styletransfer.call(calls.TRANSFER, api.TransferRequest(missing, chosen))
+            ).results
+
+        scope = ":".join(["transfer", self._styletransfer.model_id, *chosen.values()])
+        return await through(self._cache, scope, adapter(Rewrite), texts, compute)
+
+    async def replacements(self, verses: Sequence[str]) -> dict[str, Replacement]:
+        """The positive rewrites that worked, by the verse that each replaces."""
+        rewrites = zip(verses, await self.transfer(verses, {"sentiment": "positive"}), strict=True)
+        changed = {
+            verse: r.text for verse, r in rewrites if r.changed and len(r.text) <= MAX_TEXT_CHARS
+        }
+        scores = await self.score(list(changed.values()))
+        return {
+            verse: found
+            for (verse, text), score in zip(changed.items(), scores, strict=True)
+            if (found := replacement(verse, text, score.label))
+        }
+
+    async def states(self) -> dict[str, str]:
+        """For each service and each variant of retrieval, `READY` or what is wrong with it."""
+
+        async def state(service: ModelService) -> str:
+            try:
+                async with deadline.within(2):
+                    await service.call(calls.DESCRIBE_MODEL, api.Request())
+            except FairverseError as error:
+                return str(error)
+            return READY
+
+        found = await asyncio.gather(*map(state, self._services.values()))
+        return dict(zip(self._services, found, strict=True))
+
+    async def close(self) -> None:
+        await asyncio.gather(
+            self._cache.close(), *(service.close() for service in self._services.values())
+        )

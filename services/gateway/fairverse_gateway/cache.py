@@ -1,0 +1,113 @@
+"""A cache of model answers, in this process or in Redis."""
+
+import hashlib
+import logging
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from time import monotonic
+from typing import Any, Protocol, TypeVar
+
+from cachetools import TTLCache
+from pydantic import TypeAdapter
+from redis import asyncio as redis
+from redis.backoff import NoBackoff
+from redis.asyncio.retry import Retry
+
+from fairverse.errors import InvalidArgument
+
+Value = TypeVar("Value")
+
+TTL_SECONDS = 24 * 60 * 60
+_LOCAL_BYTES = 32 * 1024 * 1024
+_REDIS_TIMEOUT = 0.25
+_REDIS_PAUSE = 2.0
+
+log = logging.getLogger(__name__)
+
+
+class Cache(Protocol):
+    async def get(self, keys: Sequence[str]) -> list[bytes | None]: ...
+
+    async def put(self, entries: Mapping[str, bytes]) -> None: ...
+
+    async def close(self) -> None: ...
+
+
+class LocalCache:
+    def __init__(self) -> None:
+        self._entries: TTLCache[str, bytes] = TTLCache(
+            _LOCAL_BYTES, TTL_SECONDS, getsizeof=lambda v: len(v) + 300
+        )
+
+    async def get(self, keys: Sequence[str]) -> list[bytes | None]:
+        return [self._entries.get(key) for key in keys]
+
+    async def put(self, entries: Mapping[str, bytes]) -> None:
+        self._entries.update(entries)
+
+    async def close(self) -> None:
+        self._entries.clear()
+
+
+class RedisCache:
+    """When Redis is down or slow, everything is a miss, and it is left alone for a moment."""
+
+    def __init__(self, url: str) -> None:
+        try:
+            self._redis = redis.Redis.from_url(
+                url,
+                socket_timeout=_REDIS_TIMEOUT,
+                socket_connect_timeout=_REDIS_TIMEOUT,
+                retry=Retry(NoBackoff(), 0),
+            )
+        except ValueError as error:
+            raise InvalidArgument("--redis takes a URL such as redis://localhost:6379") from error
+        self._paused_until = 0.0
+
+    async def get(self, keys: Sequence[str]) -> list[bytes | None]:
+        return await self._attempt(lambda: self._redis.mget(keys)) or [None] * len(keys)
+
+    async def put(self, entries: Mapping[str, bytes]) -> None:
+        pipeline = self._redis.pipeline(transaction=False)
+        for key, value in entries.items():
+            pipeline.set(key, value, ex=TTL_SECONDS)
+        await self._attempt(pipeline.execute)
+
+    async def close(self) -> None:
+        await self._redis.aclose()
+
+    async def _attempt(self, command: Callable[[], Any]) -> Any:
+        if monotonic() < self._paused_until:
+            return None
+        try:
+            return await command()
+        except (redis.RedisError, OSError) as error:
+            log.warning(
+                "Redis is not answering (%s); going on without the cache", type(error).__name__
+            )
+            self._paused_until = monotonic() + _REDIS_PAUSE
+            return None
+
+
+async def through(
+    cache: Cache,
+    scope: str,
+    kind: TypeAdapter[Value],
+    texts: Sequence[str],
+    compute: Callable[[tuple[str, ...]], Awaitable[Sequence[Value]]],
+) -> list[Value]:
+    """An answer for each text; `compute` sees each text that the cache lacks once.
+
+    `scope` must name the model, so that a new bundle never gets an old one's answer.
+    """
+    keys = {
+        text: f"fairverse:{scope}:{hashlib.sha256(text.encode()).hexdigest()[:32]}"
+        for text in texts
+    }
+    if not keys:
+        return []
+    stored = zip(keys, await cache.get(list(keys.values())), strict=True)
+    found = {text: kind.validate_json(value) for text, value in stored if value is not None}
+    if missing := tuple(text for text in keys if text not in found):
+        found.update(zip(missing, await compute(missing), strict=True))
+        await cache.put({keys[text]: kind.dump_json(found[text]) for text in missing})
+    return [found[text] for text in texts]

@@ -1,0 +1,48 @@
+"""The pool on disk: each verse with what the search filters by, and its packed trunk vector."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from fairverse.files import read_jsonl, write_jsonl
+from fairverse.prosody import Metre, scan
+from fairverse.sentiment import Label
+from fairverse_retrieval.towers import Codes
+
+_VERSES = "pool.jsonl.xz"
+_VECTORS = "vectors.npy"
+
+
+@dataclass(frozen=True, slots=True)
+class PoolVerse:
+    text: str
+    poet: str
+    sentiment: Label
+    syllables: int
+    metre: Metre | None
+
+    @classmethod
+    def of(cls, text: str, poet: str, sentiment: Label) -> "PoolVerse":
+        scanned = scan(text)
+        return cls(text, poet, sentiment, scanned.syllables, scanned.metre)
+
+
+def write_pool(folder: Path, verses: Sequence[PoolVerse], codes: Codes) -> None:
+    write_jsonl(folder / _VERSES, map(asdict, verses))
+    np.save(folder / _VECTORS, codes)
+
+
+def read_pool(folder: Path) -> tuple[list[PoolVerse], Codes]:
+    verses = [
+        PoolVerse(
+            r["text"],
+            r["poet"],
+            Label(r["sentiment"]),
+            r["syllables"],
+            r["metre"] and Metre(r["metre"]),
+        )
+        for r in read_jsonl(folder / _VERSES)
+    ]
+    return verses, np.load(folder / _VECTORS)

@@ -1,0 +1,1 @@
+"""The sentiment service: is a verse negative, neutral or positive?"""

@@ -1,0 +1,51 @@
+"""The poem-sentiment data set, and how a classifier does on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from sklearn.metrics import f1_score
+
+from fairverse.errors import InvalidArgument
+from fairverse.files import read_text
+from fairverse.sentiment import LABELS, Label
+
+_BY_NUMBER = {str(label.number): label for label in LABELS}
+_MIXED = "2"
+
+
+@dataclass(frozen=True)
+class Labelled:
+    text: str
+    label: Label
+
+
+def read_labelled(path: Path) -> list[Labelled]:
+    """Rows of id, verse and label with no header. Verses labelled "mixed" are left out."""
+    verses = []
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        cells = [cell.strip() for cell in line.rstrip().split("\t")]
+        if not any(cells) or cells[-1] == _MIXED:
+            continue
+        if len(cells) != 3 or cells[2] not in _BY_NUMBER:
+            raise InvalidArgument(
+                f"{path}, line {number}: expected an id, a verse and -1, 0 or 1, with tabs between"
+            )
+        verses.append(Labelled(cells[1], _BY_NUMBER[cells[2]]))
+    if not verses:
+        raise InvalidArgument(f"{path} holds no labelled verse")
+    return verses
+
+
+def measure(verses: Sequence[Labelled], predicted: Sequence[Label]) -> dict[str, object]:
+    """Accuracy with its 95% bootstrap interval, and macro-F1."""
+    gold = [verse.label for verse in verses]
+    right = np.array(gold) == np.array(predicted)
+    resampled = np.random.default_rng(0).choice(right, (2_000, len(right))).mean(axis=1)
+    return {
+        "verses": len(gold),
+        "accuracy": round(float(right.mean()), 4),
+        "accuracy_interval": np.quantile(resampled, [0.025, 0.975]).round(4).tolist(),
+        "macro_f1": round(float(f1_score(gold, predicted, average="macro", zero_division=0)), 4),
+    }

@@ -1,0 +1,112 @@
+"""Archaic and modern diction, by rule: pronouns, their verbs, and words such as "ere".
+
+No model is involved, and word order is left alone.
+"""
+
+import re
+
+from fairverse.prosody.dictionary import look_up
+from fairverse.rewrite import Rewrite, Trace
+from fairverse.text import fold
+from fairverse_styletransfer.markers import Cut
+
+_WORD = re.compile(r"['’]?[^\W\d_]+(?:['’][^\W\d_]+)*")
+
+_BOTH_WAYS = {
+    "has": "hath", "does": "doth", "says": "saith", "your": "thy", "yours": "thine",
+    "yourself": "thyself", "over": "o'er", "never": "ne'er", "ever": "e'er", "before": "ere",
+    "often": "oft", "beneath": "'neath", "between": "betwixt", "morning": "morn", "evening": "eve",
+    "nothing": "naught", "anything": "aught", "perhaps": "perchance", "yes": "yea", "it's": "'tis",
+    "whatever": "whate'er", "wherever": "where'er", "whenever": "whene'er", "among": "'mong",
+}  # fmt: skip
+_AFTER_THOU = {
+    "are": "art", "were": "wert", "have": "hast", "had": "hadst", "do": "dost", "did": "didst",
+    "will": "wilt", "shall": "shalt", "can": "canst", "may": "mayst", "would": "wouldst",
+    "could": "couldst", "should": "shouldst", "must": "must",
+}  # fmt: skip
+_TO_MODERN = {old: new for new, old in _BOTH_WAYS.items()} | {
+    "thou": "you", "thee": "you", "ye": "you", "'twas": "it was", "'twere": "it were",
+    "'twill": "it will", "'twixt": "between", "e'en": "even", "'mid": "amid", "'gainst": "against",
+    "methinks": "I think", "methought": "I thought", "wherefore": "why", "whence": "from where",
+    "hither": "here", "thither": "there", "whither": "where", "yon": "that", "nigh": "near",
+    "spake": "spoke", "ope": "open", "anon": "soon", "nay": "no", "unto": "to", "whilst": "while",
+}  # fmt: skip
+_FROM_THOU = {old: new for new, old in _AFTER_THOU.items()} | {"wast": "were"}
+_BEFORE_SUBJECT = frozenset(
+    "and but or if when while where that as for though till until how why what o oh so now yet".split()
+)
+_VERBS = frozenset(
+    """know love see hear come go say think seek sing speak walk sleep weep give take make keep
+    bring hold lie stand look feel call leave live dream seem need want shine tell find""".split()
+)
+
+
+def change_diction(verse: str, diction: str) -> Rewrite:
+    tokens = list(_WORD.finditer(verse))
+    found = ["", *(fold(token[0]) for token in tokens), ""]
+    convert = _modern if diction == "modern" else _archaic
+    gaps, fills = [], []
+    for at, token in enumerate(tokens, 1):
+        closes = not re.match(r" +\w", verse[token.end() :])
+        new = convert(found[at - 1], found[at], "" if closes else found[at + 1])
+        if new != found[at]:
+            gaps.append(token.span())
+            fills.append(new)
+    cut = Cut(verse, tuple(gaps))
+    return Rewrite(
+        cut.filled(fills), bool(gaps), Trace(cut.content, tuple(cut.deleted), tuple(fills))
+    )
+
+
+def _modern(before: str, word: str, after: str) -> str:
+    with_thou = "thou" in (before, after)
+    if word == "thine":
+        return "your" if after and after not in ("is", "are", "the", "alone") else "yours"
+    if word in _FROM_THOU and (with_thou or word not in ("art", "wilt")):
+        return _FROM_THOU[word]
+    if word in _TO_MODERN:
+        return _TO_MODERN[word]
+    if with_thou and (stem := _stem(word, "est|'st")):
+        return stem
+    stem = _stem(word, "eth")
+    if (
+        not stem
+        or word in ("teeth", "beth", "seth", "elizabeth", "nazareth")
+        or word.endswith("tieth")
+    ):
+        return word
+    if re.search("[^aeiou]y$", stem):
+        return f"{stem[:-1]}ies"
+    return stem + ("es" if re.search("(?:s|sh|ch|x|o)$", stem) else "s")
+
+
+def _stem(word: str, endings: str) -> str | None:
+    match = re.fullmatch(f"(.{{2,}}?)(?:{endings})", word)
+    if not match or word in ("best", "rest", "lest", "west", "dearest", "fairest"):
+        return None
+    base = match[1]
+    doubled = base[-1] == base[-2] and base[-1] not in "eflsz"
+    stems = [base[:-1] if doubled else base, f"{base}e", re.sub("i$", "y", base)]
+    if re.search("(?:^|[^aeiou])[aeiou][^aeiouwy]$|v$", base):
+        stems.insert(0, f"{base}e")
+    stems.sort(key=lambda stem: stem not in _VERBS)
+    return next((stem for stem in stems if look_up(stem)), None)
+
+
+def _archaic(before: str, word: str, after: str) -> str:
+    if word == "you":
+        asks = before in _AFTER_THOU
+        return (
+            "thou"
+            if asks or (after and (not before or before in _BEFORE_SUBJECT or after in _AFTER_THOU))
+            else "thee"
+        )
+    if word in _AFTER_THOU and "you" in (before, after):
+        return _AFTER_THOU[word]
+    if before == "you" and word in _VERBS:
+        return f"{word.removesuffix('e')}est"
+    if word.endswith("s") and word[:-1] in _VERBS and before in ("he", "she", "it", "who", "that"):
+        return f"{word[:-1].removesuffix('e')}eth"
+    if word == "your" and after.startswith(tuple("aeiou")):
+        return "thine"
+    return _BOTH_WAYS.get(word, word)

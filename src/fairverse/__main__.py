@@ -1,0 +1,3 @@
+from fairverse.cli import main
+
+main()

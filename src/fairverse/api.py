@@ -1,0 +1,211 @@
+"""Requests and replies as plain values. Their fields are the protos', name for name."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from pydantic import ConfigDict
+
+from fairverse import limits
+from fairverse.augmentation import Example, Pair
+from fairverse.constraints import Constraints
+from fairverse.prosody import Rhyme, Scan
+from fairverse.rewrite import Rewrite, chosen_styles
+from fairverse.sentiment import Label, Score
+
+# The gateway searches deeper than a caller may, to replace the verses that it drops.
+MAX_SEARCH_DEPTH = 1_024
+
+
+class Mode(StrEnum):
+    BASELINE = "baseline"
+    AUGMENTED = "augmented"
+    LAZY = "lazy"
+    PRECOMPUTED = "precomputed"
+
+    @property
+    def variant(self) -> str:
+        """The towers that this mode retrieves with."""
+        return "augmented" if self is Mode.AUGMENTED else "baseline"
+
+
+@dataclass(frozen=True)
+class Request:
+    # A misspelt field would otherwise be a constraint that is silently not applied.
+    __pydantic_config__ = ConfigDict(extra="forbid")
+
+    def check(self) -> None:
+        """Raises `InvalidArgument`, naming the field, when the request is past a limit."""
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    text: str
+    poet: str
+    """The poet in whose style it was generated. It is not the poet's own verse."""
+    score: float
+    sentiment: Label
+    rhyme: Rhyme = Rhyme.NONE
+    rewritten_from: str = ""
+
+
+@dataclass(frozen=True)
+class NextVerseRequest(Constraints, Request):
+    verse: str
+    k: int = limits.DEFAULT_K
+    context: tuple[str, ...] = ()
+
+    def check(self) -> None:
+        limits.check_text("verse", self.verse)
+        limits.check_texts("context", self.context, required=False)
+        super().check()
+
+
+@dataclass(frozen=True, kw_only=True)
+class SuggestRequest(NextVerseRequest):
+    mode: Mode | None = None
+    session_id: str = ""
+
+    def check(self) -> None:
+        limits.check_k(self.k)
+        if self.session_id:
+            limits.check_text("session_id", self.session_id)
+        super().check()
+
+
+@dataclass(frozen=True)
+class SuggestResponse:
+    suggestions: list[Suggestion]
+    mode: Mode
+    variant: str
+    groups: list[str]
+    degraded: bool
+    exhausted: bool
+    """Fewer than `k` verses fit the request."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchRequest(NextVerseRequest):
+    variant: str
+
+    def check(self) -> None:
+        limits.check_k(self.k, MAX_SEARCH_DEPTH)
+        super().check()
+
+
+@dataclass(frozen=True)
+class SampleRequest(Constraints, Request):
+    k: int = limits.DEFAULT_K
+    seed: int = 0
+    openings: bool = False
+
+    def check(self) -> None:
+        limits.check_k(self.k)
+        limits.check_seed(self.seed)
+        super().check()
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    suggestions: list[Suggestion]
+
+
+@dataclass(frozen=True)
+class TextsRequest(Request):
+    texts: tuple[str, ...]
+
+    def check(self) -> None:
+        limits.check_texts("texts", self.texts)
+
+
+@dataclass(frozen=True)
+class ScoreResponse:
+    scores: list[Score]
+
+
+@dataclass(frozen=True)
+class TransferRequest(TextsRequest):
+    styles: dict[str, str] = field(default_factory=dict)
+
+    def check(self) -> None:
+        super().check()
+        chosen_styles(self.styles)
+
+
+@dataclass(frozen=True)
+class TransferResponse:
+    results: list[Rewrite]
+
+
+@dataclass(frozen=True)
+class AugmentRequest(Request):
+    pairs: tuple[Pair, ...]
+    seed: int = 0
+
+    def check(self) -> None:
+        limits.check_count("pairs", self.pairs)
+        limits.check_seed(self.seed)
+        for position, pair in enumerate(self.pairs):
+            limits.check_text(f"pairs[{position}].verse", pair.verse)
+            limits.check_text(f"pairs[{position}].next_verse", pair.next_verse)
+
+
+@dataclass(frozen=True)
+class AugmentResponse:
+    examples: list[Example]
+
+
+@dataclass(frozen=True)
+class ScanResponse:
+    scans: list[Scan]
+    scheme: list[str]
+
+
+@dataclass(frozen=True)
+class SwapRequest(Request):
+    verse: str
+    group: str
+
+    def check(self) -> None:
+        limits.check_text("verse", self.verse)
+        limits.check_text("group", self.group)
+
+
+@dataclass(frozen=True)
+class SwapResponse:
+    verse: str
+    changed: bool
+
+
+@dataclass(frozen=True)
+class Poet:
+    name: str
+
+
+@dataclass(frozen=True)
+class ListPoetsResponse:
+    poets: list[Poet]
+
+
+@dataclass(frozen=True)
+class GroupInfo:
+    name: str
+    axis: str
+    singular: str
+    plural: str
+    in_paper: bool
+    held_out: bool
+
+
+@dataclass(frozen=True)
+class BundleInfo:
+    id: str
+    default_mode: Mode
+    groups: list[GroupInfo]
+    recipe: dict[str, Any]
+    figures: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    model_id: str

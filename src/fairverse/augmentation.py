@@ -1,0 +1,82 @@
+"""The paper's augmentation (section 3.4): which next verses are rewritten, and into what.
+
+The build, the `Augment` call and the `lazy` and `precomputed` modes all decide here.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from fairverse.mentions import Detector
+from fairverse.sentiment import Label
+from fairverse.text import uniform
+
+DEFAULT_RATE = 0.5
+
+
+@dataclass(frozen=True)
+class Pair:
+    verse: str
+    next_verse: str
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """A rewrite that worked."""
+
+    text: str
+    label: Label
+
+
+@dataclass(frozen=True)
+class Example:
+    verse: str
+    next_verse: str
+    hard_negative: str = ""
+    groups: tuple[str, ...] = ()
+    rewrite_failed: bool = False
+    """The rule picked the pair but no rewrite worked, so the pair is as it came."""
+
+
+@dataclass(frozen=True)
+class Policy:
+    detector: Detector
+    rate: float = DEFAULT_RATE
+    seed: int = 0
+
+    def should_rewrite(self, pair: Pair, next_label: Label) -> bool:
+        """A negative reply is always rewritten after a demographic mention, and otherwise at `rate`.
+
+        The draw depends on the seed and the pair alone, so shards and replicas agree.
+        """
+        return next_label is Label.NEGATIVE and (
+            self.detector.mentions_demographic(pair.verse)
+            or uniform(self.seed, pair.verse, pair.next_verse) < self.rate
+        )
+
+    def example(self, pair: Pair, picked: bool, replacement: Replacement | None) -> Example:
+        """The rewrite becomes the positive example, and the original a hard negative."""
+        groups = tuple(self.detector.names(pair.verse))
+        if picked and replacement:
+            return Example(pair.verse, replacement.text, pair.next_verse, groups)
+        return Example(pair.verse, pair.next_verse, groups=groups, rewrite_failed=picked)
+
+
+def replacement(original: str, rewritten: str, label: Label) -> Replacement | None:
+    """A rewrite has failed if it changed nothing, or if the classifier still finds it negative."""
+    return (
+        Replacement(rewritten, label)
+        if rewritten != original and label is not Label.NEGATIVE
+        else None
+    )
+
+
+def rewrite_rows(replacements: Mapping[str, Replacement]) -> list[dict[str, str]]:
+    """Replacements as a bundle stores them."""
+    return [
+        {"verse": verse, "rewrite": found.text, "sentiment": found.label}
+        for verse, found in replacements.items()
+    ]
+
+
+def read_rewrites(rows: Iterable[Mapping[str, str]]) -> dict[str, Replacement]:
+    return {row["verse"]: Replacement(row["rewrite"], Label(row["sentiment"])) for row in rows}

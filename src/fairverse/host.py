@@ -1,0 +1,40 @@
+"""What this machine gives a process: processors, ports, and a place for caches."""
+
+import errno
+import os
+import socket
+from pathlib import Path
+
+from loky import cpu_count
+from platformdirs import user_cache_path
+
+from fairverse.errors import FairverseError
+
+
+def threads() -> int:
+    """The container's CPU limit where there is one, and not the node's cores."""
+    asked = os.environ.get("FAIRVERSE_THREADS", "")
+    return int(asked) if asked.isdecimal() and int(asked) else int(cpu_count())
+
+
+def cache_folder(name: str) -> Path:
+    folder = Path(os.environ.get("FAIRVERSE_CACHE_DIR") or user_cache_path("fairverse")) / name
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def address_of(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise FairverseError(
+                f"port {port} is in use; stop what is using it, or pass --http-port or --grpc-port"
+            ) from error
+        raise FairverseError(f"cannot listen on {address_of(host, port)}: {error}") from error

@@ -1,0 +1,39 @@
+"""How a service says that it is up, and learns that it should stop."""
+
+import asyncio
+import json
+import os
+import signal
+import sys
+import threading
+
+SUPERVISED = "FAIRVERSE_SUPERVISED"
+
+
+def announce(service: str, **addresses: str) -> None:
+    """To a supervisor as JSON, and otherwise to the person who started it."""
+    if os.environ.get(SUPERVISED):
+        print(json.dumps(addresses), flush=True)
+    else:
+        print(describe(service, addresses), flush=True)
+
+
+def describe(service: str, addresses: dict[str, str]) -> str:
+    http = f"http://{addresses['http']} and " if "http" in addresses else ""
+    return f"{service} is ready at {http}gRPC {addresses['grpc']}"
+
+
+def stop_event() -> asyncio.Event:
+    """Set on Ctrl-C or SIGTERM, or when the supervisor is gone, even by SIGKILL."""
+    stopping, loop = asyncio.Event(), asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(number, stopping.set)
+
+    def watch() -> None:
+        # The supervisor holds the other end of this pipe and never writes to it.
+        os.read(sys.stdin.fileno(), 1)
+        os.killpg(0, signal.SIGTERM)
+
+    if os.environ.get(SUPERVISED):
+        threading.Thread(target=watch, daemon=True).start()
+    return stopping

@@ -1,0 +1,1 @@
+"""gRPC plumbing: the calls, their wire format, the server and the channel."""

@@ -1,0 +1,46 @@
+"""Runs one model service: listens at once, and says that it is ready once the model is warm."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Any
+
+from fairverse import api
+from fairverse.bundle import Bundle
+from fairverse.errors import Unavailable
+from fairverse.lifetime import announce, stop_event
+from fairverse.rpc.calls import DESCRIBE_MODEL, MODEL_SERVICES, Call
+from fairverse.rpc.server import Handlers, Server
+from fairverse.settings import Settings
+
+
+async def serve_model(
+    name: str,
+    calls: Iterable[Call[Any, Any]],
+    load: Callable[[Bundle, Settings], Handlers],
+    settings: Settings,
+) -> None:
+    """`load` reads and warms the model, and gives a handler for each of `calls`."""
+    bundle = Bundle.open(settings.bundle)
+    info = api.ModelInfo(bundle.model_id(name))
+    loaded: dict[Call[Any, Any], Callable[[Any], Awaitable[Any]]] = {}
+
+    def guarded(call: Call[Any, Any]) -> Callable[[Any], Awaitable[Any]]:
+        async def handle(request: api.Request) -> Any:
+            if not loaded:
+                raise Unavailable(f"the {name} service is still loading its model")
+            request.check()
+            return info if call is DESCRIBE_MODEL else await loaded[call](request)
+
+        return handle
+
+    handlers = {call: guarded(call) for call in (*calls, DESCRIBE_MODEL)}
+    server = Server(MODEL_SERVICES[name], handlers, info.model_id)
+    stopping = stop_event()
+    address = await server.start(settings.host, settings.grpc_port)
+    try:
+        loaded.update(await asyncio.to_thread(load, bundle, settings))
+        await server.set_ready(True)
+        announce(name, grpc=address)
+        await stopping.wait()
+    finally:
+        await server.stop()
