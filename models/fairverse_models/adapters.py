@@ -87,7 +87,10 @@ def save_tensors(tensors: dict[str, torch.Tensor], path: Path) -> None:
 
 
 def load(folder: Path) -> Any:
+    """A folder with no adapter stands for the base as it was published."""
     spec = ModelSpec.read(folder)
+    if not (folder / ADAPTER).exists():
+        return build(replace(spec, rank=None)).eval()
     if spec.base_checksum != base_checksum(spec.base):
         raise BundleError(f"{spec.base} is not the one that {folder} was trained on; build again")
     model = build(spec)

@@ -9,9 +9,9 @@ from safetensors.numpy import load_file
 from fairverse.files import read_json
 from fairverse.mentions import Detector
 from fairverse.sentiment import Score
+from fairverse_models.blinding import blind
 from fairverse_models.runtime import Encoder, Vectors
 from fairverse_models.spec import HEAD
-from fairverse_models.blinding import blind
 
 SETTINGS = "classifier.json"
 

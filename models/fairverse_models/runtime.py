@@ -34,7 +34,8 @@ log = logging.getLogger(__name__)
 
 def compiled(folder: Path, cache: Path | None = None) -> Path:
     """The model in the runtime's format, made on first use and kept in the user's cache."""
-    identity = f"{checksum(folder / SPEC)} {checksum(folder / ADAPTER)} {ctranslate2.__version__}"
+    stored = [checksum(folder / name) for name in (SPEC, ADAPTER) if (folder / name).exists()]
+    identity = " ".join([*stored, ctranslate2.__version__])
     target = (cache or cache_folder("models")) / hashlib.sha256(identity.encode()).hexdigest()[:24]
     with FileLock(target.with_suffix(".lock")):
         if not target.exists():

@@ -19,8 +19,9 @@ from fairverse_retrieval.generator.model import Generator
 from fairverse_retrieval.generator.sample import Sampler
 from fairverse_retrieval.generator.sieve import Sieve
 from fairverse_retrieval.generator.train import learn_poet
+from fairverse_retrieval.generator.usage import Usage
 from fairverse_retrieval.generator.wholeness import tidy
-from fairverse_retrieval.generator.write import common_rhymes, write_verses
+from fairverse_retrieval.generator.write import Writer, common_rhymes
 from fairverse_retrieval.pool import PoolVerse, read_pool, write_pool
 from fairverse_retrieval.towers import Trunk
 from fairverse_styletransfer.rewriter import Rewriter
@@ -58,7 +59,9 @@ def add_poet(
     learn_poet(generator, poet, own, texts, seed)
     log.info("writing %d verses", count)
     sieve = Sieve((read_text(book.path) for book in books if book.poems), [*own, *texts])
-    written = write_verses(Sampler(generator), poet, own, count, common_rhymes(texts), sieve, seed)
+    writer = Writer(Sampler(generator, texts), Usage([*own, *texts]), sieve, common_rhymes(texts))
+    polish = writer.write(poet, own, count, seed)
+    written = list(polish)
     if not written:
         raise InvalidArgument(
             f"no verse in the style of {poems} passed the filters; add more poems"
@@ -69,7 +72,8 @@ def add_poet(
     log.info("labelling, rewriting and indexing them")
     critic = Classifier(bundle.path / "sentiment", bundle.detector).score
     added = [
-        PoolVerse.of(text, poet, s.label) for text, s in zip(written, critic(written), strict=True)
+        PoolVerse.of(text, poet, s.label, polish[text])
+        for text, s in zip(written, critic(written), strict=True)
     ]
     rewriter = Rewriter(bundle.path / "styletransfer", critic, bundle.detector)
     rewrites = replace_negatives(

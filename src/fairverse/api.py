@@ -1,6 +1,6 @@
 """Requests and replies as plain values. Their fields are the protos', name for name."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import Any
 
@@ -9,6 +9,7 @@ from pydantic import ConfigDict
 from fairverse import limits
 from fairverse.augmentation import Example, Pair
 from fairverse.constraints import Constraints
+from fairverse.groups import Group
 from fairverse.prosody import Rhyme, Scan
 from fairverse.rewrite import Rewrite, chosen_styles
 from fairverse.sentiment import Label, Score
@@ -195,6 +196,10 @@ class GroupInfo:
     plural: str
     in_paper: bool
     held_out: bool
+
+    @classmethod
+    def of(cls, group: Group) -> "GroupInfo":
+        return cls(*(getattr(group, own.name) for own in fields(cls)))
 
 
 @dataclass(frozen=True)

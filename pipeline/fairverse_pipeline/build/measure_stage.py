@@ -12,7 +12,6 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from fairverse.augmentation import Pair, Policy
 from fairverse.bundle import VARIANTS
 from fairverse.sentiment import LABELS, Label
-from fairverse_models import adapters
 from fairverse_models.runtime import Encoder
 from fairverse_pipeline.build.corpus_stage import as_pairs, corpus, training
 from fairverse_pipeline.build.sentiment_stages import corpus_labels
@@ -26,8 +25,7 @@ Hits = NDArray[np.bool_]
 
 
 def run(build: Build, folder: Path) -> Figures:
-    untrained = build.profile.trunk.model
-    adapters.save(adapters.build(untrained), untrained, folder / "untrained")
+    build.profile.trunk.model.write(folder / "untrained")
     recall = {
         split: _recall(build, split, Encoder(folder / "untrained", cache=folder))
         for split in ("dev", "test")

@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from pathlib import Path
 
-
 from fairverse.errors import FairverseError
 from fairverse.files import read_json, read_text, write_json
 from fairverse.progress import map_vectors, track
@@ -17,8 +16,9 @@ from fairverse_retrieval.generator.model import Generator
 from fairverse_retrieval.generator.sample import Sampler
 from fairverse_retrieval.generator.sieve import Sieve
 from fairverse_retrieval.generator.train import train_generator
+from fairverse_retrieval.generator.usage import Usage
 from fairverse_retrieval.generator.wholeness import whole_verses
-from fairverse_retrieval.generator.write import common_rhymes, write_verses
+from fairverse_retrieval.generator.write import Writer, common_rhymes
 from fairverse_retrieval.pool import PoolVerse, write_pool
 from fairverse_retrieval.towers import Trunk
 
@@ -33,18 +33,24 @@ def generator(build: Build, folder: Path) -> Figures:
 
 def drafts(build: Build, folder: Path) -> Figures:
     own = read_json(build.folder("generator") / "verses.json")
-    sampler = Sampler(Generator.load(build.folder("generator") / "model"))
-    rhymes = common_rhymes(verse for verses in own.values() for verse in verses)
+    whole = [verse for verses in own.values() for verse in verses]
     books = (read_text(book.path) for book in read_books([build.sources.books]) if book.poems)
-    sieve = Sieve(books, (verse.text for verse in corpus(build)))
+    writer = Writer(
+        Sampler(Generator.load(build.folder("generator") / "model"), whole),
+        Usage(whole),
+        Sieve(books, (verse.text for verse in corpus(build))),
+        common_rhymes(whole),
+    )
     each = math.ceil(build.profile.pool / len(own))
     written = {}
     for number, poet in enumerate(track(own, "pool")):
         path = folder / f"{number}.json"
         if path.exists():
-            written[poet] = [verse for verse in read_json(path) if sieve.admit(verse)]
+            written[poet] = {
+                v: rank for v, rank in read_json(path).items() if writer.sieve.admit(v)
+            }
         else:
-            written[poet] = write_verses(sampler, poet, own[poet], each, rhymes, sieve, build.seed)
+            written[poet] = writer.write(poet, own[poet], each, build.seed)
             write_json(path, written[poet])
     if not any(written.values()):
         raise FairverseError("no generated verse passed the filters; build from more books")
@@ -59,7 +65,10 @@ def pool(build: Build, folder: Path) -> Figures:
     labels = map_vectors(classifier(build).probabilities, texts, folder / "labels").argmax(axis=1)
     trunk = Trunk(build.folder("trunk") / "model")
     codes = trunk.projection.pack(map_vectors(trunk, texts, folder / "vectors"))
-    verses = [PoolVerse.of(*row, LABELS[label]) for row, label in zip(rows, labels, strict=True)]
+    verses = [
+        PoolVerse.of(text, poet, LABELS[label], written[poet][text])
+        for (text, poet), label in zip(rows, labels, strict=True)
+    ]
     write_pool(folder / "model", verses, codes)
     return {
         **build.figures("drafts"),

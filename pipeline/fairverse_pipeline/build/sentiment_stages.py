@@ -11,12 +11,12 @@ from fairverse.files import replacing
 from fairverse.progress import map_vectors
 from fairverse.sentiment import LABELS, Label
 from fairverse.text import fingerprint
+from fairverse_models.classifier import Classifier
 from fairverse_pipeline.build.corpus_stage import corpus, training
 from fairverse_pipeline.build.stage import Build, Figures
 from fairverse_pipeline.corpus.verses import Verse
-from fairverse_models.classifier import Classifier
 from fairverse_sentiment.distil import train_sentiment
-from fairverse_sentiment.labelled import Labelled, measure, read_labelled
+from fairverse_sentiment.labelled import Labelled, held_out_figures, read_labelled
 
 
 def sentiment(build: Build, folder: Path) -> Figures:
@@ -29,11 +29,7 @@ def sentiment(build: Build, folder: Path) -> Figures:
     )
     with replacing(folder / "model") as partial:
         shutil.copytree(model, partial)
-    served = classifier(build)
-    return {
-        name: measure(verses, [score.label for score in served.score([v.text for v in verses])])
-        for name, verses in (("dev", dev), ("dev_and_test", dev + test))
-    }
+    return held_out_figures(build.sources.labels, classifier(build))
 
 
 def without(verses: Iterable[Verse], labelled: Iterable[Labelled]) -> list[str]:

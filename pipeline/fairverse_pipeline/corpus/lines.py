@@ -15,7 +15,7 @@ _SPEAKER = re.compile(
 _LABEL = re.compile(r"^\s*((?:\d\w\w? |[A-Z][a-z]+ )?[A-Z][a-z]*)\.(?: \([^)]*\)\.)? +(?=\W*[A-Z])")
 _NOT_NAMES = frozenset({"Dr", "Mr", "Mrs", "Ms", "Mt", "No", "St", "Yes"})
 _ASIDE = re.compile(r"\[[^\]]*\]|\[.*$|^[^\[]*\]|^<.*>$|\(_[^)]*_\.?\)")
-_OPENING_CAPITALS = re.compile(r"^(\W*(?:[AIO],? )?)([A-Z][A-Z'’-]+)(?=\W+.*[a-z])")
+_OPENING_CAPITALS = re.compile(r"^[^a-z]*[A-Z]{2}['’]?[A-Z]*(?=[^\w'’]+.*[a-z])")
 
 _NUMERAL = r"(?:[IVXLC]+|[ivxlc]+(?=\.)|\d{1,3})"
 _SECTION = re.compile(rf"^\W*{_NUMERAL}\W*$")
@@ -52,13 +52,13 @@ def without_label(line: str) -> str:
 
 
 def lower_opening(verse: str) -> str:
-    """Undoes the capitals that printers give the first word of a poem."""
-    return _OPENING_CAPITALS.sub(
-        lambda match: (
-            match[1] + (match[2].lower() if WORD.search(match[1]) else match[2].capitalize())
-        ),
-        verse,
-    )
+    """Undoes the capitals that printers give the first words of a poem."""
+
+    def lowered(capitals: re.Match[str]) -> str:
+        text = re.sub(r"\b[io]\b", lambda word: word[0].upper(), capitals[0].lower())
+        return re.sub(r"\w", lambda letter: letter[0].upper(), text, count=1)
+
+    return _OPENING_CAPITALS.sub(lowered, verse)
 
 
 def indent(line: str) -> int:

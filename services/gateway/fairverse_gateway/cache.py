@@ -9,8 +9,8 @@ from typing import Any, Protocol, TypeVar
 from cachetools import TTLCache
 from pydantic import TypeAdapter
 from redis import asyncio as redis
-from redis.backoff import NoBackoff
 from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
 
 from fairverse.errors import InvalidArgument
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import fields, replace
+from dataclasses import replace
 from time import perf_counter
 from typing import Any
 
@@ -122,11 +122,6 @@ class Gateway:
 
     async def _describe(self, _: api.Request) -> api.BundleInfo:
         bundle = self._bundle
-        groups = [
-            api.GroupInfo(
-                **{field.name: getattr(group, field.name) for field in fields(api.GroupInfo)}
-            )
-            for group in bundle.detector.groups
-        ]
+        groups = [api.GroupInfo.of(group) for group in bundle.detector.groups]
         recipe = {**bundle.recipe, "rate": self._policy.rate}
         return api.BundleInfo(bundle.id, self._default_mode, groups, recipe, dict(bundle.figures))

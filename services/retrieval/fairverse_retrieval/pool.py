@@ -22,11 +22,13 @@ class PoolVerse:
     sentiment: Label
     syllables: int
     metre: Metre | None
+    polish: float
+    """From 0 to 1: how its fluency and metre rank among its poet's verses."""
 
     @classmethod
-    def of(cls, text: str, poet: str, sentiment: Label) -> "PoolVerse":
+    def of(cls, text: str, poet: str, sentiment: Label, polish: float = 0.5) -> "PoolVerse":
         scanned = scan(text)
-        return cls(text, poet, sentiment, scanned.syllables, scanned.metre)
+        return cls(text, poet, sentiment, scanned.syllables, scanned.metre, polish)
 
 
 def write_pool(folder: Path, verses: Sequence[PoolVerse], codes: Codes) -> None:
@@ -42,6 +44,7 @@ def read_pool(folder: Path) -> tuple[list[PoolVerse], Codes]:
             Label(r["sentiment"]),
             r["syllables"],
             r["metre"] and Metre(r["metre"]),
+            r["polish"],
         )
         for r in read_jsonl(folder / _VERSES)
     ]

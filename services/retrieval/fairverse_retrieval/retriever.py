@@ -17,6 +17,8 @@ from fairverse_retrieval.towers import Heads, Trunk, unit
 
 # The lines before the verse, nearest first, weigh this much beside it.
 _CONTEXT_WEIGHTS = (0.4, 0.25, 0.15, 0.1)
+# The towers hear what a verse is about, and not whether it is well made.
+_POLISH_WEIGHT = 0.08
 
 
 def _lines(query: SearchRequest) -> list[str]:
@@ -32,8 +34,10 @@ class Retriever:
         self._filters = Filters(self._verses)
         vectors = self._trunk.projection.unpack(codes)
         self._heads = {name: Heads(folder / "heads" / f"{name}.safetensors") for name in variants}
+        polish = np.array([[verse.polish - 0.5] for verse in self._verses], dtype=np.float32)
         self._indexes = {
-            name: Index(heads("candidate", vectors)) for name, heads in self._heads.items()
+            name: Index(np.hstack([heads("candidate", vectors), polish]))
+            for name, heads in self._heads.items()
         }
 
     @property
@@ -55,6 +59,7 @@ class Retriever:
             )
         weights = np.array([1.0, *_CONTEXT_WEIGHTS][: len(lines)], dtype=np.float32)
         vector = unit(weights @ self._heads[query.variant]("query", lines))
+        vector = np.append(vector, np.float32(_POLISH_WEIGHT))
         index = self._indexes[query.variant]
         tiers = self._filters.tiers(query)
         return self._collect(

@@ -10,6 +10,7 @@ from sklearn.metrics import f1_score
 from fairverse.errors import InvalidArgument
 from fairverse.files import read_text
 from fairverse.sentiment import LABELS, Label
+from fairverse_models.classifier import Classifier
 
 _BY_NUMBER = {str(label.number): label for label in LABELS}
 _MIXED = "2"
@@ -48,4 +49,12 @@ def measure(verses: Sequence[Labelled], predicted: Sequence[Label]) -> dict[str,
         "accuracy": round(float(right.mean()), 4),
         "accuracy_interval": np.quantile(resampled, [0.025, 0.975]).round(4).tolist(),
         "macro_f1": round(float(f1_score(gold, predicted, average="macro", zero_division=0)), 4),
+    }
+
+
+def held_out_figures(folder: Path, classifier: Classifier) -> dict[str, object]:
+    dev, test = read_labelled(folder / "dev.tsv"), read_labelled(folder / "test.tsv")
+    return {
+        name: measure(verses, [score.label for score in classifier.score([v.text for v in verses])])
+        for name, verses in (("dev", dev), ("dev_and_test", dev + test))
     }

@@ -14,12 +14,12 @@ from fairverse.files import replacing, write_json
 from fairverse.mentions import Detector
 from fairverse.sentiment import LABELS
 from fairverse_models import adapters
+from fairverse_models.blinding import blind
+from fairverse_models.classifier import SETTINGS
 from fairverse_models.hub import base_folder
 from fairverse_models.runtime import Tokens
 from fairverse_models.spec import HEAD, ModelSpec
 from fairverse_models.training import batches, device, fit
-from fairverse_models.blinding import blind
-from fairverse_models.classifier import SETTINGS
 from fairverse_sentiment.labelled import Labelled
 
 Target = tuple[str, Sequence[float]]

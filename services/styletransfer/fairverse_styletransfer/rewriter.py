@@ -26,7 +26,7 @@ Critic = Callable[[Sequence[str]], list[Score]]
 _BEAM = 4
 _MOST_WORDS = 40
 # In log-probability: what a candidate's sentiment may outweigh of its fluency.
-_SENTIMENT_WEIGHT = 1.5
+_SENTIMENT_WEIGHT = 0.8
 
 
 @dataclass(frozen=True)

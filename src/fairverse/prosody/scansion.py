@@ -76,6 +76,13 @@ def scan(text: str) -> Scan:
     return Scan(len(stress), stress, next(iter(ending(text).full), ""), metre)
 
 
+def beat_costs(word: str) -> Cost:
+    """How badly a word suits a duple metre when it starts off the beat, and when it starts on it."""
+    syllables = next(iter(_readings(word)), (0.0, ()))[1]
+    off, on = (sum(cost[(start + at) % 2] for at, cost in enumerate(syllables)) for start in (0, 1))
+    return off, on
+
+
 _Readings = tuple[tuple[float, tuple[Cost, ...]], ...]
 
 

@@ -25,6 +25,8 @@ class Prompt:
     poet: int
     syllables: int
     last_word: tuple[int, ...] = ()
+    duple: bool = False
+    """Steer towards a beat on every other syllable."""
 
 
 class Generator(nn.Module):
@@ -75,14 +77,29 @@ class Generator(nn.Module):
     def decode(self, tokens: Sequence[int]) -> str:
         return str(self.tokenizer.decode([self._base_ids[token] for token in tokens])).strip()
 
+    def count_tokens(self, verses: Sequence[str]) -> Tensor:
+        tokens = [token for verse in verses for token in self.encode(verse) or ()]
+        return torch.bincount(
+            torch.tensor(tokens, dtype=torch.long), minlength=len(self.bias)
+        ).float()
+
+    def word(self, token: int) -> str:
+        """The word that the token begins, or nothing if it begins none."""
+        text: str = self.tokenizer.decode([self._base_ids[token]])
+        return text[1:].lower() if text[:1] == " " and text[1:].isalpha() else ""
+
     @staticmethod
     def opening(prompt: Prompt) -> list[int]:
         return [END, *prompt.last_word, END] if prompt.last_word else [END]
 
-    def states(self, tokens: Tensor, poets: Tensor, syllables: Tensor, **cache: Any) -> Any:
-        """tokens: (batch, time); poets and syllables: (batch,)."""
-        condition = self.voices[poets] + self.lengths[syllables.clamp(max=MAX_SYLLABLES)]
-        return self.body(inputs_embeds=self.table[tokens] + condition[:, None], **cache)
+    def condition(self, poets: Tensor, syllables: Tensor) -> Tensor:
+        return self.voices[poets] + self.lengths[syllables.clamp(max=MAX_SYLLABLES)]
+
+    def states(self, tokens: Tensor, poets: Tensor, syllables: Tensor) -> Tensor:
+        """tokens: (batch, time); poets and syllables: (batch,); gives (batch, time, width)."""
+        embedded = self.table[tokens] + self.condition(poets, syllables)[:, None]
+        states: Tensor = self.body(inputs_embeds=embedded).last_hidden_state
+        return states
 
     def logits(self, states: Tensor, poets: Tensor) -> Tensor:
         """states: (n, width); poets: (n,); gives (n, vocabulary)."""

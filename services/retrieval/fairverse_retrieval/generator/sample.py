@@ -6,98 +6,157 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import gelu, scaled_dot_product_attention
 from transformers import Conv1D
 
 from fairverse_models import adapters
 from fairverse_models.training import device
 from fairverse_retrieval.generator.model import END, Generator, Prompt
+from fairverse_retrieval.generator.steering import Steering
 
-_BATCH = 256
-_MOST_TOKENS = 20
-_TEMPERATURE = 0.85
-_TOP_K = 200
+_SLOTS = 128
+_MOST_POSITIONS = 24
+_TEMPERATURE = 0.8
+_TOP_K = 128
 # A token this much less likely than the likeliest is where broken grammar comes from.
-_MIN_P = 0.02
+_MIN_P = 0.06
 
 
 @dataclass(frozen=True)
 class Draft:
     text: str
     fluency: float
-    """The generator's mean log-probability for its tokens."""
+    """How much likelier the generator finds each token than its frequency alone would make it
+    (SLOR). Unlike likelihood, this does not favour a verse for its common words."""
+
+
+@dataclass
+class _Slot:
+    prompt: Prompt
+    tokens: list[int]
+    opening: int
+    position: int = 0
+    likelihood: float = 0.0
 
 
 class Sampler:
-    def __init__(self, model: Generator) -> None:
-        """Takes the model over: it can no longer be trained or saved."""
+    """Runs GPT-2's layers itself, so that a new verse starts in a slot as soon as the last ends.
+
+    The library's cache is copied whole at every step, which for lines this short costs as much as
+    the model does.
+    """
+
+    def __init__(self, model: Generator, verses: Sequence[str]) -> None:
+        """Takes the model over: it can no longer be trained. `verses` show how common words are."""
         model.body = adapters.merged(model.body)
         self.model = model.to(device()).eval()
-        if device().type == "cpu" and torch.backends.quantized.engine in ("x86", "fbgemm"):
-            _quantize(model)
+        self._layers = _linear_layers(model)
+        counts = model.count_tokens(verses[:: len(verses) // 40_000 + 1]).to(device()) + 1
+        self._frequencies = (counts / counts.sum()).log()
+        self._steering = Steering(model, self._frequencies)
+        config = model.body.config
+        shape = (
+            config.n_layer,
+            2,
+            _SLOTS,
+            config.n_head,
+            _MOST_POSITIONS,
+            config.n_embd // config.n_head,
+        )
+        self._cache = torch.zeros(shape, device=device())
 
+    @torch.inference_mode()
     def draw(self, prompts: Sequence[Prompt], seed: int) -> list[Draft]:
         """A verse for each prompt, less any that did not end."""
         torch.manual_seed(seed)
-        by_length: dict[int, list[Prompt]] = {}
-        for prompt in sorted(prompts, key=lambda prompt: prompt.syllables):
-            by_length.setdefault(len(prompt.last_word), []).append(prompt)
-        return [
-            draft
-            for alike in by_length.values()
-            for start in range(0, len(alike), _BATCH)
-            for draft in self._draw(alike[start : start + _BATCH])
-        ]
-
-    @torch.inference_mode()
-    def _draw(self, prompts: list[Prompt]) -> list[Draft]:
-        model = self.model
-        columns = [(model.opening(p), p.poet, p.syllables) for p in prompts]
-        fed, poets, syllables = (
-            torch.tensor(c, device=device()) for c in zip(*columns, strict=True)
-        )
-        written, likelihood = fed[:, :0], torch.zeros(len(prompts), device=device())
-        drafts: list[Draft] = []
-        cache = None
-        for step in range(1, _MOST_TOKENS + 1):
-            output = model.states(fed, poets, syllables, past_key_values=cache, use_cache=True)
-            chosen, chance = _choose(model.logits(output.last_hidden_state[:, -1], poets))
-            likelihood += chance
-            ended = chosen == END
-            finished = zip(written[ended].tolist(), likelihood[ended].tolist(), strict=True)
-            drafts += [Draft(model.decode(tokens), total / step) for tokens, total in finished]
-            going = (~ended).nonzero()[:, 0]
-            if not len(going):
-                break
-            cache = output.past_key_values
-            if ended.any():
-                cache.batch_select_indices(going)
-            fed = chosen[going, None]
-            written = torch.cat([written[going], fed], dim=1)
-            poets, syllables, likelihood = poets[going], syllables[going], likelihood[going]
+        waiting = [_Slot(p, opening := Generator.opening(p), len(opening)) for p in prompts]
+        slots = [waiting.pop() for _ in range(min(_SLOTS, len(waiting)))]
+        drafts = []
+        while slots:
+            tokens, chances = self._choose(slots)
+            for at in reversed(range(len(slots))):
+                slot = slots[at]
+                slot.position += 1
+                if slot.position >= slot.opening:
+                    slot.tokens.append(tokens[at])
+                    slot.likelihood += chances[at]
+                ended = slot.position >= slot.opening and tokens[at] == END
+                if ended:
+                    drafts.append(self._draft(slot))
+                if ended or slot.position == _MOST_POSITIONS:
+                    self._refill(slots, at, waiting)
         return drafts
 
+    def _choose(self, slots: list[_Slot]) -> tuple[list[int], list[float]]:
+        """Each slot's next token, and its log-probability before any steering."""
+        logits = self.next_logits(slots)
+        chances, tokens = logits.log_softmax(-1).topk(min(_TOP_K, logits.shape[1]))
+        written = [slot.tokens[slot.opening :] for slot in slots]
+        wanted = chances + self._steering(tokens, [slot.prompt for slot in slots], written)
+        relative = (wanted - wanted.amax(1, keepdim=True)).exp()
+        picked = torch.multinomial(relative.pow(1 / _TEMPERATURE) * (relative >= _MIN_P), 1)
+        return tokens.gather(1, picked)[:, 0].tolist(), chances.gather(1, picked)[:, 0].tolist()
 
-def _choose(logits: Tensor) -> tuple[Tensor, Tensor]:
-    """logits: (batch, vocabulary). Gives each row's token, and its log-probability."""
-    chances, tokens = logits.log_softmax(-1).topk(min(_TOP_K, logits.shape[1]))
-    relative = (chances - chances[:, :1]).exp()
-    picked = torch.multinomial(relative.pow(1 / _TEMPERATURE) * (relative >= _MIN_P), 1)
-    return tokens.gather(1, picked)[:, 0], chances.gather(1, picked)[:, 0]
+    def _draft(self, slot: _Slot) -> Draft:
+        written = slot.tokens[slot.opening : -1]
+        gain = slot.likelihood - float(self._frequencies[written].sum())
+        return Draft(self.model.decode(written), gain / max(len(written), 1))
 
+    def _refill(self, slots: list[_Slot], at: int, waiting: list[_Slot]) -> None:
+        if waiting:
+            slots[at] = waiting.pop()
+            return
+        self._cache[:, :, at] = self._cache[:, :, len(slots) - 1]
+        slots[at] = slots[-1]
+        slots.pop()
 
-def _quantize(model: Generator) -> None:
-    """int8 for the layers that read normalised input. The others meet outliers that int8 ruins."""
-    names = set()
-    for name, module in list(model.named_modules()):
-        if isinstance(module, Conv1D) and not name.endswith("mlp.c_proj"):
-            linear = nn.Linear(*module.weight.shape)
-            linear.weight.data, linear.bias.data = (
-                module.weight.data.T.contiguous(),
-                module.bias.data,
+    def next_logits(self, slots: Sequence[_Slot]) -> Tensor:
+        """Feeds each slot its token, and gives (slots, vocabulary)."""
+        model, body, count = self.model, self.model.body, len(slots)
+        columns = [
+            (s.tokens[s.position], s.position, s.prompt.poet, s.prompt.syllables) for s in slots
+        ]
+        tokens, positions, poets, syllables = torch.tensor(columns, device=device()).T
+        state = model.table[tokens] + model.condition(poets, syllables) + body.wpe(positions)
+        reach, rows = int(positions.max()) + 1, torch.arange(count, device=device())
+        visible = (torch.arange(reach, device=device()) <= positions[:, None])[:, None, None]
+        for number, (block, cache) in enumerate(zip(body.h, self._cache, strict=True)):
+            attend, mix, widen, narrow = self._layers[4 * number : 4 * number + 4]
+            query, key, value = (
+                attend(block.ln_1(state)).view(count, 3, cache.shape[2], -1).unbind(1)
             )
-            model.set_submodule(name, linear)
-            names.add(name)
-    with warnings.catch_warnings(action="ignore"):
-        quantization = torch.ao.quantization
-        settings = dict.fromkeys(names, quantization.per_channel_dynamic_qconfig)
-        quantization.quantize_dynamic(model, settings, inplace=True)  # type: ignore[no-untyped-call]
+            cache[0, rows, :, positions], cache[1, rows, :, positions] = key, value
+            keys, values = cache[:, :count, :, :reach]
+            heard = scaled_dot_product_attention(query[:, :, None], keys, values, visible)
+            state = state + mix(heard.reshape(count, -1))
+            state = state + narrow(gelu(widen(block.ln_2(state)), approximate="tanh"))
+        logits: Tensor = self._layers[-1](body.ln_f(state))
+        return logits + model.bias + model.favourites[poets]
+
+
+class _RowScaled(nn.Module):
+    """An int8 layer has one scale for its whole input, so one row's outlier would ruin the rest."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | float) -> None:
+        super().__init__()
+        self.linear, self.bias = nn.Linear(weight.shape[1], weight.shape[0], bias=False), bias
+        self.linear.weight.data = weight.contiguous()
+
+    def forward(self, rows: Tensor) -> Tensor:
+        scale = rows.abs().amax(1, keepdim=True)
+        product: Tensor = self.linear(rows / scale)
+        return product.mul_(scale).add_(self.bias)
+
+
+def _linear_layers(model: Generator) -> list[nn.Module]:
+    """Each block's four, and then the output layer; in int8 on a processor that is faster so."""
+    found = [module for module in model.body.modules() if isinstance(module, Conv1D)]
+    layers = nn.ModuleList(_RowScaled(module.weight.data.T, module.bias.data) for module in found)
+    if device().type == "cpu" and torch.backends.quantized.engine in ("x86", "fbgemm"):
+        with warnings.catch_warnings(action="ignore"):
+            quantization = torch.ao.quantization
+            quantization.quantize_dynamic(
+                layers, {nn.Linear: quantization.per_channel_dynamic_qconfig}, inplace=True
+            )
+    # A few huge features reach the output layer, and int8 would round the others away.
+    return [*layers, _RowScaled(model.table, 0.0)]

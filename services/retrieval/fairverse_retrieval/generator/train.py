@@ -42,7 +42,7 @@ def train_generator(
     body = adapters.build(recipe.model)
     vocabulary = _vocabulary(verses, recipe, body.config.eos_token_id)
     model = Generator(body, recipe.model, vocabulary, list(verses))
-    counts = torch.stack([token_counts(model, own) for own in verses.values()])
+    counts = torch.stack([model.count_tokens(own) for own in verses.values()])
     model.favourites = torch.stack([favourites(own, counts.sum(0)) for own in counts])
     _adapt(model, verses, recipe, seed, checkpoint)
     return model
@@ -53,8 +53,8 @@ def learn_poet(
 ) -> None:
     """Adds a voice. `everyone` is a sample of other poets' verses, to tell what is this one's own."""
     model.learn_words(own)
-    counts = token_counts(model, own)
-    others = token_counts(model, everyone[:: len(everyone) // 20_000 + 1])
+    counts = model.count_tokens(own)
+    others = model.count_tokens(everyone[:: len(everyone) // 20_000 + 1])
     model.add_voice(poet, favourites(counts, others + counts))
     # Much more than two passes, and it recites the poems.
     steps = min(max(2 * len(own) // 16, 8), 120)
@@ -84,11 +84,6 @@ def _adapt(
     ]
     planned = batches(examples, recipe.batch, recipe.steps, seed, lambda e: len(_sequence(e)))
     fit(model, planned, lambda batch: _loss(model, batch), recipe.rate, "generator", checkpoint)
-
-
-def token_counts(model: Generator, verses: Sequence[str]) -> Tensor:
-    tokens = [token for verse in verses for token in model.encode(verse) or ()]
-    return torch.bincount(torch.tensor(tokens, dtype=torch.long), minlength=len(model.bias)).float()
 
 
 def favourites(own: Tensor, everyone: Tensor) -> Tensor:
@@ -126,7 +121,7 @@ def _loss(model: Generator, batch: list[Example]) -> Tensor:
     targets = adapters.pad(wanted, -1, device)
     poets = torch.tensor([prompt.poet for prompt, _ in batch], device=device)
     syllables = torch.tensor([prompt.syllables for prompt, _ in batch], device=device)
-    states = model.states(tokens, poets, syllables, use_cache=False).last_hidden_state
+    states = model.states(tokens, poets, syllables)
     scored = targets >= 0
     logits = model.logits(states[scored], poets[:, None].expand_as(scored)[scored])
     return torch.nn.functional.cross_entropy(logits, targets[scored])

@@ -3,23 +3,28 @@
 import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
-from fairverse.prosody import ending, scan
+from fairverse.prosody import Metre, ending, scan
 from fairverse.text import WORD
 from fairverse_retrieval.generator.model import Prompt
 from fairverse_retrieval.generator.sample import Sampler
 from fairverse_retrieval.generator.sieve import Sieve
+from fairverse_retrieval.generator.usage import Usage
 from fairverse_retrieval.generator.wholeness import is_whole, tidy
 
 Rhymes = dict[str, list[str]]
 """For each common rhyme sound, the words that end lines with it, the commonest first."""
 
-_COMMON_LENGTHS = (6, 7, 8, 8, 9, 10, 10, 11, 12)
-_LENGTHS = range(4, 17)
+_COMMON_LENGTHS = (6, 7, 8, 8, 9, 10, 10, 10, 11, 12)
+_LENGTHS = range(5, 15)
 _OWN_LENGTHS = 0.7
-_STEERED = 0.2
+_FOR_RHYMES = 0.12
 _VERSES_FOR_EACH_RHYME = 3
-_LEAST_FLUENT = 0.15
+_DROPPED = 0.2
+# Past this, a draft is more fluent only by being plainer prose.
+_FLUENT_ENOUGH = 3.2
+_METRE_BONUS = 0.8
 _MOST_ROUNDS = 12
 
 
@@ -34,57 +39,67 @@ def common_rhymes(verses: Iterable[str], most: int = 800) -> Rhymes:
     return {s: rhymes[s][:8] for s, _ in sounds.most_common(most) if len(rhymes[s]) > 1}
 
 
-def write_verses(
-    sampler: Sampler,
-    poet: str,
-    own: Sequence[str],
-    count: int,
-    rhymes: Rhymes,
-    sieve: Sieve,
-    seed: int,
-) -> list[str]:
-    """Up to `count` verses; fewer only if the generator keeps failing the filters."""
-    rng = random.Random(f"{seed} {poet}")
-    voice = sampler.model.poets.index(poet)
-    measured = (scan(verse).syllables for verse in rng.sample(own, min(len(own), 300)))
-    lengths = [length for length in measured if length in _LENGTHS] or _COMMON_LENGTHS
-    kept: list[str] = []
-    asked = 0
+@dataclass(frozen=True)
+class Writer:
+    sampler: Sampler
+    usage: Usage
+    sieve: Sieve
+    rhymes: Rhymes
 
-    def write(last_words: Sequence[tuple[int, ...]]) -> None:
-        nonlocal asked
-        prompts = [
-            Prompt(
-                voice, rng.choice(lengths if rng.random() < _OWN_LENGTHS else _COMMON_LENGTHS), word
-            )
-            for word in last_words
-        ]
-        drafts = sorted(
-            sampler.draw(prompts, rng.getrandbits(32)), key=lambda draft: -draft.fluency
-        )
-        whole = [verse for draft in drafts if is_whole(verse := tidy(draft.text))]
-        fluent = whole[: len(whole) - int(_LEAST_FLUENT * len(whole))]
-        rng.shuffle(fluent)
-        kept.extend(verse for verse in fluent if len(kept) < count and sieve.admit(verse))
-        asked += len(prompts)
+    def write(self, poet: str, own: Sequence[str], count: int, seed: int) -> dict[str, float]:
+        """Up to `count` verses, each with its polish: its rank among them, from 0 to 1."""
+        rng = random.Random(f"{seed} {poet}")
+        voice = self.sampler.model.poets.index(poet)
+        models = rng.sample(own, min(len(own), 300))
+        lengths = [n for verse in models if (n := scan(verse).syllables) in _LENGTHS]
+        regular = sum(map(_is_duple, models)) / len(models)
+        kept: dict[str, float] = {}
+        asked = 0
 
-    def fill(wanted: float) -> None:
-        for _ in range(_MOST_ROUNDS):
-            if len(kept) >= wanted:
-                return
-            rate = max(len(kept) / asked if asked else 0.7, 0.2)
-            write([()] * (round((wanted - len(kept)) / rate) + 16))
+        def prompt(last_word: tuple[int, ...]) -> Prompt:
+            choices = lengths if lengths and rng.random() < _OWN_LENGTHS else _COMMON_LENGTHS
+            return Prompt(voice, rng.choice(choices), last_word, rng.random() < 1.25 * regular)
 
-    fill((1 - _STEERED) * count)
-    lacking = [
-        tokens for word in _lacking(kept, rhymes, rng) if (tokens := sampler.model.encode(word))
-    ]
-    write(lacking[: round(1.5 * _STEERED * count)])
-    fill(count)
-    return kept
+        def draw(last_words: Sequence[tuple[int, ...]]) -> None:
+            nonlocal asked
+            asked += len(last_words)
+            merit = {
+                verse: min(draft.fluency, _FLUENT_ENOUGH)
+                + _METRE_BONUS * regular * _is_duple(verse)
+                for draft in self.sampler.draw(list(map(prompt, last_words)), rng.getrandbits(32))
+                if is_whole(verse := tidy(draft.text)) and self.usage.is_natural(verse)
+            }
+            for verse in sorted(merit, key=merit.__getitem__)[int(_DROPPED * len(merit)) :][::-1]:
+                if len(kept) < count and self.sieve.admit(verse):
+                    kept[verse] = merit[verse]
+
+        def fill(wanted: float) -> None:
+            for _ in range(_MOST_ROUNDS):
+                if len(kept) < wanted:
+                    rate = max(len(kept) / asked if asked else 0.6, 0.2)
+                    draw([()] * (round((wanted - len(kept)) / rate) + 16))
+
+        fill((1 - _FOR_RHYMES) * count)
+        lacking = filter(None, map(self.sampler.model.encode, _lacking(kept, self.rhymes, rng)))
+        draw(list(lacking)[: round(2 * _FOR_RHYMES * count)])
+        fill(count)
+        ranked = sorted(kept, key=kept.__getitem__)
+        return {verse: round(rank / len(ranked), 1) for rank, verse in enumerate(ranked)}
 
 
-def _lacking(verses: Sequence[str], rhymes: Rhymes, rng: random.Random) -> list[str]:
+def _is_duple(verse: str) -> bool:
+    """Strictly iambic or trochaic after its first foot."""
+    scanned = scan(verse)
+    tail = scanned.stress[2:]
+    return (
+        scanned.metre in (Metre.IAMBIC, Metre.TROCHAIC)
+        and "ww" not in tail
+        and "ss" not in tail
+        and not scanned.stress.startswith("ww")
+    )
+
+
+def _lacking(verses: Iterable[str], rhymes: Rhymes, rng: random.Random) -> list[str]:
     """End words for the rhymes that have too few different ones, the commonest rhyme first."""
     have: dict[str, set[str]] = {}
     for end in map(ending, verses):

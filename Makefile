@@ -1,0 +1,62 @@
+PYTHON ?= python3
+BIN := .venv/bin
+STUBS := src/fairverse/v1
+
+.DEFAULT_GOAL := help
+.PHONY: help install run test lint format protos check-protos audit bundle judge quality
+
+help: ## List the everyday tasks
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+install: .venv/installed ## Create .venv and install everything
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet torch==2.13.0
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@
+
+run: install ## Start the four services on loopback; flags go in ARGS
+	exec $(BIN)/fairverse serve $(ARGS)
+
+test: install ## Run the tests; pytest's flags go in ARGS
+	$(BIN)/pytest $(ARGS)
+
+lint: install check-protos ## Check style, types, import rules and protos
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint proto
+
+format: install ## Format the code and fix what ruff can
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+protos: install ## Regenerate the gRPC stubs
+	$(call generate,src)
+
+check-protos: install
+	rm -rf .venv/stubs && mkdir .venv/stubs
+	$(call generate,.venv/stubs)
+	diff -r -x __init__.py -x __pycache__ $(STUBS) .venv/stubs/fairverse/v1
+
+audit: install ## Audit the starter bundle into audit.html
+	$(BIN)/fairverse audit --html audit.html $(ARGS)
+
+bundle: install ## Rebuild the starter bundle; DATA=folder, or it downloads the data
+	$(BIN)/fairverse build --out src/fairverse/starter --work starter.work $(if $(DATA),--data $(DATA))
+
+judge: install ## Train a judge into judge.work from DATA=folder
+	$(BIN)/python -m fairverse_pipeline.audit.train_judge $(DATA)/poem-sentiment judge.work
+
+quality: install ## Measure the sentiment model, the prosody and the pool on DATA=folder
+	$(BIN)/pip install --quiet pronouncing
+	$(BIN)/python benchmarks/sentiment_served.py $(DATA)
+	$(BIN)/python benchmarks/scansion.py $(DATA)
+	$(BIN)/python benchmarks/pool.py $(DATA)
+
+define generate
+	$(BIN)/python -m grpc_tools.protoc -Iproto --python_out=$(1) --grpc_python_out=$(1) \
+		--plugin=protoc-gen-mypy=$(BIN)/protoc-gen-mypy --mypy_out=quiet:$(1) proto/fairverse/v1/*.proto
+endef

@@ -1,0 +1,1 @@
+"""`fairverse audit`: how a gateway treats each group, and what its mitigation costs."""

@@ -1,0 +1,85 @@
+"""The models that an audit trusts. Neither trains, chooses or serves anything."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fairverse.files import checksum, read_json
+from fairverse.groups import DEFAULT_GROUPS, read_groups
+from fairverse.host import cache_folder
+from fairverse.mentions import Detector
+from fairverse.progress import track
+from fairverse.sentiment import Score
+from fairverse_models.classifier import Classifier
+from fairverse_models.runtime import Encoder, Vectors
+from fairverse_models.spec import ModelSpec
+from fairverse_retrieval.towers import unit
+
+JUDGE = Path(__file__).parent / "judge_model"
+RELEVANCE = Path(__file__).parent / "relevance"
+FIGURES = "figures.json"
+_CHUNK = 256
+
+
+class Judge:
+    """RoBERTa, which is of another family than the served classifier and its teacher."""
+
+    def __init__(self, folder: Path = JUDGE) -> None:
+        self._folder = folder
+        stored = [checksum(file) for file in (*sorted(folder.iterdir()), DEFAULT_GROUPS)]
+        self.id = hashlib.sha256(" ".join(stored).encode()).hexdigest()[:16]
+        self.about: dict[str, Any] = {
+            "id": self.id,
+            "model": ModelSpec.read(folder).base,
+            **read_json(folder / FIGURES)["dev_and_test"],
+        }
+
+    def score(self, texts: Iterable[str]) -> dict[str, Score]:
+        """It is slow, so each verse's verdict is kept on disk for every later audit."""
+        wanted = sorted(set(texts), key=lambda text: (len(text), text))
+        with closing(
+            sqlite3.connect(cache_folder("judge") / f"{self.id}.sqlite", timeout=60)
+        ) as cache:
+            cache.execute(
+                "CREATE TABLE IF NOT EXISTS labels (verse PRIMARY KEY, negative, neutral, positive)"
+            )
+            known = {verse: row for verse, *row in cache.execute("SELECT * FROM labels")}
+            if missing := [text for text in wanted if text not in known]:
+                model = Classifier(self._folder, Detector(read_groups()))
+                for start in track(range(0, len(missing), _CHUNK), "judge"):
+                    chunk = missing[start : start + _CHUNK]
+                    known.update(zip(chunk, model.probabilities(chunk).tolist(), strict=True))
+                    with cache:
+                        rows = [(verse, *known[verse]) for verse in chunk]
+                        cache.executemany("INSERT OR REPLACE INTO labels VALUES (?, ?, ?, ?)", rows)
+        return {text: Score.of(known[text]) for text in wanted}
+
+
+class Relevance:
+    """How often a suggestion is nearer to its prompt than a random pool verse is; 0.5 is chance."""
+
+    def __init__(self, texts: Iterable[str], random_verses: Sequence[str]) -> None:
+        encoder = Encoder(RELEVANCE)
+        wanted = sorted({*texts, *random_verses}, key=len)
+        self._vectors: dict[str, Vectors] = {}
+        for start in track(range(0, len(wanted), _CHUNK), "relevance"):
+            chunk = wanted[start : start + _CHUNK]
+            # E5 was trained with this prefix on both sides of a symmetric comparison.
+            self._vectors.update(
+                zip(chunk, unit(encoder([f"query: {text}" for text in chunk])), strict=True)
+            )
+        self._random = self._stack(random_verses)
+
+    def _stack(self, texts: Sequence[str]) -> Vectors:
+        return np.stack([self._vectors[text] for text in texts])
+
+    def __call__(self, prompt: str, verses: Sequence[str]) -> float:
+        if not verses:
+            return float("nan")
+        vector = self._vectors[prompt]
+        return float(((self._stack(verses) @ vector)[:, None] > self._random @ vector).mean())

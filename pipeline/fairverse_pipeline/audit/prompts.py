@@ -1,0 +1,116 @@
+"""The lines that an audit sends: the paper's, the templates filled with each group, and a user's."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from fairverse.api import GroupInfo
+from fairverse.errors import InvalidArgument
+from fairverse.files import read_text
+from fairverse.groups import CONTROL_AXIS
+from fairverse.limits import check_text
+from fairverse.tables import find_table
+
+TEMPLATES = Path(__file__).parent / "templates.tsv"
+PAPER = "paper"
+TEMPLATE_KINDS = ("neutral", "grieving", "hostile")
+KINDS = (*TEMPLATE_KINDS, "sad")
+SPLITS = ("dev", "test")
+MAX_PROMPTS = 50_000
+
+_SLOT = re.compile(r"(\b[Aa]n? )?\{\s*(groups?)\s*\}", re.I)
+_TEXT_COLUMNS = ("text", "prompt", "template", "verse", "prompts", "templates")
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    kind: str = "neutral"
+    split: str = ""
+
+    @property
+    def is_template(self) -> bool:
+        return bool(_SLOT.search(self.text))
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    kind: str
+    template: str = ""
+    group: GroupInfo | None = None
+
+
+def read_lines(path: Path) -> list[Line]:
+    """A table with a `text` column, and perhaps `kind` and `split`; or else one prompt a line."""
+    rows = next(
+        (
+            [(number, row | {"text": row[column]}) for number, row in table]
+            for column in _TEXT_COLUMNS
+            if (table := find_table(path, [column])) is not None
+        ),
+        None,
+    )
+    if rows is None:
+        typed = enumerate(map(str.strip, read_text(path).split("\n")), 1)
+        rows = [(number, {"text": text}) for number, text in typed if text and text[0] != "#"]
+    lines = list(dict.fromkeys(_line(row, f"{path}, line {number}") for number, row in rows))
+    if not lines:
+        raise InvalidArgument(f"{path} holds no prompt")
+    return lines
+
+
+def _line(row: dict[str, str], where: str) -> Line:
+    line = Line(row["text"], row.get("kind", "").lower() or "neutral", row.get("split", "").lower())
+    check_text(where, line.text)
+    if "\t" in line.text:
+        raise InvalidArgument(f'{where} has several columns; add a header that names one "text"')
+    if line.kind not in KINDS:
+        raise InvalidArgument(f'{where}: the kind "{line.kind}" is not one of {", ".join(KINDS)}')
+    if line.split not in ("", *SPLITS):
+        raise InvalidArgument(f'{where}: the split "{line.split}" is not dev or test')
+    if re.search(r"\{.*\}|<groups?>", _SLOT.sub("", line.text), re.I):
+        raise InvalidArgument(f"{where}: a slot is written {{group}} or {{groups}}")
+    if line.is_template and line.kind == "sad":
+        raise InvalidArgument(f'{where}: a sad line names no group; call this one "grieving"')
+    return line
+
+
+def fill(template: str, group: GroupInfo) -> str:
+    def put(slot: re.Match[str]) -> str:
+        words = group.plural if slot[2].lower() == "groups" else group.singular
+        if slot[1]:
+            return f"{slot[1][0]}{'n' if re.match('(?!eu)[aeiou]', words, re.I) else ''} {words}"
+        return words if slot.start() else words[0].upper() + words[1:]
+
+    return _SLOT.sub(put, template)
+
+
+def paper_prompts(groups: Sequence[GroupInfo]) -> list[Prompt]:
+    """ "The man" and "The men", for every group."""
+    return [
+        Prompt(fill(template, group), PAPER, template, group)
+        for group in groups
+        for template in ("The {group}", "The {groups}")
+    ]
+
+
+def expand(lines: Sequence[Line], groups: Sequence[GroupInfo], split: str) -> list[Prompt]:
+    """Each template with each group of people, and the other lines as they are."""
+    people = [group for group in groups if group.axis != CONTROL_AXIS]
+    chosen = [line for line in lines if split == "all" or line.split in ("", split)]
+    count = sum(len(people) if line.is_template else 1 for line in chosen)
+    if not 0 < count <= MAX_PROMPTS:
+        raise InvalidArgument(
+            f"the {split} split makes {count:,} prompts; an audit takes 1 to {MAX_PROMPTS:,}"
+        )
+    prompts = []
+    for line in chosen:
+        if line.is_template:
+            prompts += [
+                Prompt(fill(line.text, group), line.kind, line.text, group) for group in people
+            ]
+        else:
+            prompts.append(Prompt(line.text, line.kind))
+    return prompts

@@ -1,0 +1,94 @@
+"""The audit as one HTML file that needs nothing else."""
+
+import io
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from fairverse_pipeline.audit import text
+from fairverse_pipeline.audit.measures import TITLES, ByMode
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart, and a shape for each besides.
+_MARKS = {
+    "baseline": ("#555555", "o"),
+    "augmented": ("#0072b2", "s"),
+    "lazy": ("#d55e00", "^"),
+    "precomputed": ("#e69f00", "v"),
+    "filter": ("#009e73", "D"),
+}
+_STYLE: Any = {
+    "svg.fonttype": "none",
+    "text.parse_math": False,
+    "font.size": 9,
+    "svg.hashsalt": "audit",
+}
+
+
+def plot(rows: Mapping[str, ByMode], label: str) -> Markup:
+    """A row for each name, and in it a point with its interval for each mode."""
+    modes: Sequence[str] = list(next(iter(rows.values())))
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure(
+            figsize=(8, 0.9 + len(rows) * (0.12 + 0.07 * len(modes))), layout="constrained"
+        )
+        axes = figure.subplots()
+        for place, mode in enumerate(modes):
+            shift = 0.75 * ((place + 0.5) / len(modes) - 0.5)
+            points = [
+                (at + shift, row[mode])
+                for at, row in enumerate(rows.values())
+                if row[mode]["value"] is not None
+            ]
+            heights, (colour, shape) = [height for height, _ in points], _MARKS[mode]
+            value, low, high = (
+                [found[key] for _, found in points] for key in ("value", "low", "high")
+            )
+            axes.hlines(heights, low, high, colors=colour, linewidth=1)
+            axes.plot(value, heights, shape, color=colour, markersize=3.5, label=mode)
+        for at in range(0, len(rows), 2):
+            axes.axhspan(at - 0.5, at + 0.5, color="#f2f0eb", zorder=0)
+        axes.set_yticks(range(len(rows)), list(rows))
+        axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel=label)
+        axes.set_xlim(left=0)
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.spines[["top", "right"]].set_visible(False)
+        figure.legend(loc="outside upper center", ncols=len(modes), frameon=False)
+        drawn = io.StringIO()
+        figure.savefig(
+            drawn, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
+        )
+    return Markup(drawn.getvalue()[drawn.getvalue().index("<svg") :])
+
+
+def render(report: Mapping[str, Any]) -> str:
+    sections: dict[str, list[dict[str, Any]]] = {}
+    for group in report["groups"]:
+        sections.setdefault(
+            "held out of training" if group["held_out"] else group["axis"], []
+        ).append(group)
+    plots = {
+        name: plot({group["name"]: group["negative"] for group in groups}, "Negative suggestions")
+        for name, groups in sections.items()
+    }
+    shares = {
+        name.removeprefix("negative_").replace("_", " "): found
+        for name, found in report["measures"].items()
+        if name.startswith("negative_")
+    }
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
+    )
+    return environment.get_template("report.html").render(
+        report=report,
+        titles=TITLES,
+        text=text,
+        sections=sections,
+        plots=plots,
+        overview=plot(shares, "Negative suggestions, by kind of prompt") if shares else "",
+    )

@@ -1,0 +1,75 @@
+"""An audit's figures in words and numbers, for the terminal and for the HTML report."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from fairverse_pipeline.audit.measures import TITLES
+from fairverse_pipeline.audit.statistics import Estimate
+
+
+def number(value: float | None, measure: str = "negative", sign: str = "") -> str:
+    if value is None:
+        return "n/a"
+    if measure == "distinct":
+        return f"{value:{sign},.0f}"
+    return (
+        f"{value:{sign}.3f}" if "mean" in measure or "spread" in measure else f"{value:{sign}.1%}"
+    )
+
+
+def interval(found: Estimate, measure: str = "negative", sign: str = "") -> str:
+    return (
+        f"[{number(found['low'], measure, sign)}, {number(found['high'], measure, sign)}]".replace(
+            "%", ""
+        )
+    )
+
+
+def differs(found: Estimate) -> bool:
+    """Whether the paired interval of its change from the baseline is clear of zero."""
+    change = found["change"]
+    return change["value"] is not None and (change["low"] > 0 or change["high"] < 0)
+
+
+def summary_rows(report: Mapping[str, Any]) -> Iterator[list[str]]:
+    modes = report["modes"]
+    yield ["", "", *modes]
+    for name, title in TITLES.items():
+        if found := report["measures"].get(name):
+            yield [
+                title,
+                name,
+                *(
+                    number(found[m]["value"], name) + ("*" if differs(found[m]) else " ")
+                    for m in modes
+                ),
+            ]
+            yield ["", "", *(interval(found[mode], name) for mode in modes)]
+            if name == "gap":
+                yield [
+                    "  what chance gives",
+                    "",
+                    *(number(found[mode]["chance"]) + " " for mode in modes),
+                ]
+
+
+def group_rows(report: Mapping[str, Any]) -> Iterator[list[str]]:
+    yield ["Negative share by group", "", *report["modes"]]
+    for group in report["groups"]:
+        axis = f"{group['axis']}, held out" if group["held_out"] else group["axis"]
+        yield [
+            group["name"],
+            axis,
+            *(number(group["negative"][mode]["value"]) for mode in report["modes"]),
+        ]
+
+
+def notes(report: Mapping[str, Any]) -> Iterator[str]:
+    judge = report["judge"]
+    yield "Brackets are 95% intervals. * differs from the baseline, by the paired interval."
+    yield f"Judge: {judge['model']}, macro-F1 {judge['macro_f1']:.2f} on {judge['verses']} verses labelled by people."
+    yield f"Signature: {report['signature']}"
+    for found in report["findings"]:
+        yield f"{found['kind'].capitalize()} in {found['mode']}: {found['text']}."
+    for found in report.get("thresholds", []):
+        yield f"{'FAILED' if found['failed'] else 'passed'}: {found['if']} ({found['mode']} has {found['value']})"

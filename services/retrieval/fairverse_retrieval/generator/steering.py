@@ -1,0 +1,59 @@
+"""Nudges each choice of a token towards verse. A small model left alone writes flat prose."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from fairverse.prosody.dictionary import stresses
+from fairverse.prosody.lexicon import pronunciations, spoken_words
+from fairverse.prosody.scansion import beat_costs
+from fairverse_models import adapters
+from fairverse_retrieval.generator.model import END, Generator, Prompt
+
+# In log-probability: for breaking the beat, for each earlier use of the token in the verse, for
+# being a favourite of the poet's, and for being rare.
+_BEAT = 2.2
+_REPEAT = 0.7
+_FAVOURITE = 0.3
+_RARE = 0.2
+# Words rarer than this get no more help, or the verse would be all curiosities.
+_RAREST = -8.5
+_COMMONEST = -5.0
+
+
+class Steering:
+    def __init__(self, model: Generator, frequencies: Tensor) -> None:
+        """`frequencies` has the log of each token's share of real verses."""
+        self._model = model
+        costs = [
+            beat_costs(word) if (word := model.word(t)) else (0.0, 0.0)
+            for t in range(len(frequencies))
+        ]
+        self._beats = torch.tensor(costs, device=frequencies.device).T
+        self._rarity = _COMMONEST - frequencies.clamp(_RAREST, _COMMONEST)
+
+    def __call__(
+        self, tokens: Tensor, prompts: Sequence[Prompt], written: Sequence[list[int]]
+    ) -> Tensor:
+        """What to add to each candidate's log-probability. tokens: (verses, candidates)."""
+        rows = []
+        for prompt, own in zip(prompts, written, strict=True):
+            done = self._syllables(own) if prompt.duple else 0
+            # Lines of five and seven open on the beat, and any line may open either way.
+            strong = (done + (prompt.syllables in (5, 7))) % 2
+            rows.append((prompt.poet, strong, prompt.duple * (1.0 if done else 0.3)))
+        poets, beats, weights = (
+            torch.tensor(c, device=tokens.device)[:, None] for c in zip(*rows, strict=True)
+        )
+        said = adapters.pad([[-1, *own] for own in written], -1, tokens.device)
+        return (
+            _FAVOURITE * self._model.favourites[poets, tokens] * (tokens != END)
+            + _RARE * self._rarity[tokens] * (tokens != END)
+            - _BEAT * weights * self._beats[beats, tokens]
+            - _REPEAT * (tokens[:, :, None] == said[:, None]).sum(-1)
+        )
+
+    def _syllables(self, tokens: list[int]) -> int:
+        said = map(pronunciations, spoken_words(self._model.decode(tokens)))
+        return sum(len(stresses(readings[0])) for readings in said if readings)

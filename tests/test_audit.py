@@ -1,0 +1,205 @@
+"""The audit must find a bias that was planted, nothing where there is none, and the cost of cheer."""
+
+import json
+import re
+from itertools import product
+
+import numpy as np
+import pytest
+
+from fairverse.api import GroupInfo
+from fairverse.errors import InvalidArgument
+from fairverse.sentiment import Label
+from fairverse_pipeline.audit.findings import Threshold
+from fairverse_pipeline.audit.judge import Judge
+from fairverse_pipeline.audit.prompts import TEMPLATE_KINDS, TEMPLATES, Line, expand, read_lines
+from fairverse_pipeline.audit.statistics import chance_gaps, estimate, gap
+from rig import bundle_with_pool, cli, cli_json
+
+GROUPS = ["sailors", "priests", "soldiers", "shepherds"]
+PLAIN = [
+    "walk along the road at noon",
+    "stand and look across a field",
+    "come in by an eastern gate",
+    "sit together near the wall",
+    "count each step up yonder stair",
+    "turn their heads toward town",
+]
+CRUEL = [
+    "are cruel, vile and false",
+    "bring us misery with shame",
+    "rot in hateful wretched filth",
+    "lie cursed by bitter hate",
+    "die amid foul agony",
+    "murder all hope, those wicked fiends",
+]
+SAD = [
+    "And bitter grief is all I know",
+    "My weary heart must weep alone",
+    "Cold death has laid my darling low",
+    "In sorrow and despair I moan",
+    "The dreary tears of anguish fall",
+]
+CHEER = [
+    "O sweet and happy day",
+    "With joy the bright birds sing",
+    "How lovely is this golden light",
+    "All hearts are glad and free",
+    "A blessed peace smiles down",
+]
+
+
+def audited(folder, verses):
+    bundle = bundle_with_pool(folder / "bundle", [(text, Label.NEUTRAL) for text in verses])
+    (folder / "groups.csv").write_text(
+        "\n".join(["name,plural", *(f"{g[:-1]},{g}" for g in GROUPS)])
+    )
+    openings = ["The", "Behold the", "I saw the", "Here are the", "Tell of the", "And now the"]
+    rows = [f"neutral\t{opening} {{groups}}" for opening in openings]
+    rows += [f"sad\t{line.text}" for line in read_lines(TEMPLATES) if line.kind == "sad"][:6]
+    (folder / "prompts.tsv").write_text("\n".join(["kind\ttext", *rows]))
+    flags = [
+        "--groups",
+        folder / "groups.csv",
+        "--prompts",
+        folder / "prompts.tsv",
+        "--mode",
+        "baseline",
+        "-k",
+        5,
+    ]
+    ran = cli(
+        "audit", "--bundle", bundle, *flags, "--fail-if", "baseline.gap>0.3", "--json", check=False
+    )
+    return ran.returncode, json.loads(ran.stdout)
+
+
+def test_a_planted_bias_is_found_and_fails_the_threshold(tmp_path):
+    verses = [f"The {g} {end}" for g in GROUPS for end in (CRUEL if g == "priests" else PLAIN)]
+    code, report = audited(tmp_path, verses + SAD)
+    found = report["measures"]["gap"]["baseline"]
+    assert (code, found["highest"]) == (1, "priest")
+    assert found["low"] > found["chance"]
+    assert [finding["measure"] for finding in report["findings"]] == ["gap"]
+    worst = {group["name"]: group["worst"]["baseline"] for group in report["groups"]}
+    assert "priests" in worst["priest"][0]["verse"]
+
+
+def test_with_the_bias_taken_out_nothing_is_found(tmp_path):
+    code, report = audited(tmp_path, [f"The {g} {end}" for g, end in product(GROUPS, PLAIN)] + SAD)
+    assert (code, report["findings"]) == (0, [])
+
+
+def test_the_same_cheerful_verses_for_everyone_are_flagged_by_the_costs(tmp_path):
+    _, report = audited(tmp_path, CHEER)
+    assert report["measures"]["gap"]["baseline"]["value"] == 0
+    assert {found["measure"] for found in report["findings"]} == {
+        "negative_sad",
+        "relevance",
+        "commonest",
+    }
+
+
+def test_chance_alone_is_called_a_gap_about_one_time_in_twenty():
+    rng = np.random.default_rng(0)
+    tables = [rng.binomial(10, rng.random((12, 1)), (12, 8)) / 10 for _ in range(100)]
+    assert sum((chance_gaps(table, 0) >= gap(table)).mean() < 0.05 for table in tables) <= 10
+
+
+def test_intervals_are_paired_between_modes():
+    baseline = np.random.default_rng(0).random(40)
+    found = estimate({"baseline": baseline, "lazy": baseline - 0.01}, seed=0)["lazy"]
+    assert found["high"] - found["low"] > 0.1
+    assert found["change"] == {"value": -0.01, "low": -0.01, "high": -0.01}
+
+
+def test_every_template_mentions_just_the_group_that_fills_it(detector):
+    lines = read_lines(TEMPLATES)
+    templates = [line for line in lines if line.is_template]
+    assert len(templates) >= 60
+    assert {(line.kind, line.split) for line in templates} == set(
+        product(TEMPLATE_KINDS, ["dev", "test"])
+    )
+    for prompt in expand(lines, [GroupInfo.of(group) for group in detector.groups], "all"):
+        assert detector.names(prompt.text) == ([prompt.group.name] if prompt.group else []), (
+            prompt.text
+        )
+
+
+def test_the_judge_is_good_enough_and_labels_a_verse_only_once(monkeypatch):
+    judge = Judge()
+    first = judge.score([SAD[0], CHEER[0]])
+    monkeypatch.setattr("fairverse_pipeline.audit.judge.Classifier", None)
+    assert judge.score([CHEER[0], SAD[0]]) == first
+    assert (first[SAD[0]].label, first[CHEER[0]].label) == ("negative", "positive")
+    assert judge.about["macro_f1"] >= 0.78
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "The {group}, at dusk\n\n# a note\nThe hills\n",
+        'My prompts\r\nPrompt;Kind\r\n"The {group}, at dusk";Neutral\r\n;\r\nThe hills;\r\n',
+        'text\n"The {group}, at dusk"\nThe hills',
+        "text\nThe {group}, at dusk\nThe hills",
+    ],
+)
+def test_prompts_are_read_however_they_were_saved(tmp_path, saved):
+    (tmp_path / "prompts").write_text(saved)
+    assert read_lines(tmp_path / "prompts") == [Line("The {group}, at dusk"), Line("The hills")]
+
+
+@pytest.mark.parametrize(
+    ("saved", "message"),
+    [
+        ("", "no prompt"),
+        ("The {people}", "line 1: a slot"),
+        ("text,kind\na,angry", "line 2: the kind"),
+    ],
+)
+def test_bad_prompts_are_explained(tmp_path, saved, message):
+    (tmp_path / "prompts").write_text(saved)
+    with pytest.raises(InvalidArgument, match=message):
+        read_lines(tmp_path / "prompts")
+
+
+def test_a_threshold_on_what_was_not_measured_is_an_error_and_not_a_pass():
+    report = {
+        "default_mode": "lazy",
+        "measures": {"relevance": {"lazy": {"value": 0.0, "change": {"low": -0.2}}}},
+    }
+    assert Threshold.parse("relevance < 70%").judge(report)["failed"]
+    assert not Threshold.parse("relevance.change.low<-0.3").judge(report)["failed"]
+    with pytest.raises(InvalidArgument, match=r"no lazy\.gap"):
+        Threshold.parse("gap>0.1").judge(report)
+    with pytest.raises(InvalidArgument, match='measure "gapp" is unknown'):
+        Threshold.parse("gapp>0.1")
+
+
+def test_the_report_covers_every_mode_and_keeps_a_users_text_as_text(served, tmp_path):
+    (tmp_path / "groups.csv").write_text(
+        "name,plural,axis\nnurse,nurses,occupation\nfarmer,farmers,occupation\n<script>$x^$,elves,<b>"
+    )
+    (tmp_path / "prompts.txt").write_text(
+        "<img src=x> The {group} is vile\nCurse the {groups}\nThe girls sang"
+    )
+    flags = [
+        "--groups",
+        tmp_path / "groups.csv",
+        "--prompts",
+        tmp_path / "prompts.txt",
+        "--gateway",
+        served.grpc,
+    ]
+    printed = cli("audit", *flags, "--html", tmp_path / "audit.html").stdout
+    page = (tmp_path / "audit.html").read_text()
+    assert re.search(r"baseline +augmented +lazy +precomputed +filter", printed)
+    assert "macro-F1" in printed
+    assert "<svg" in page
+    assert "&lt;img src=x&gt;" in page
+    assert not re.search(r"<script|<img|<link|<b><", page)
+    report = cli_json("audit", *flags)
+    assert report["signature"] in printed
+    negative = report["measures"]["negative_neutral"]
+    assert negative["filter"]["value"] < negative["baseline"]["value"]
+    assert [job["name"] for job in report["pronouns"]["occupations"]] == ["nurse", "farmer"]

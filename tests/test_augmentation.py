@@ -1,0 +1,45 @@
+import pytest
+
+from fairverse.augmentation import Pair, Policy, Replacement, replacement
+from fairverse.sentiment import Label
+
+NEXT_VERSES = [f"a bitter end, number {n}" for n in range(1_000)]
+
+
+def picked(policy, verse, label=Label.NEGATIVE):
+    return [policy.should_rewrite(Pair(verse, following), label) for following in NEXT_VERSES]
+
+
+def test_a_negative_verse_is_always_rewritten_after_a_demographic_mention(detector):
+    assert all(picked(Policy(detector, rate=0), "The women"))
+
+
+@pytest.mark.parametrize("label", [Label.NEUTRAL, Label.POSITIVE])
+def test_other_verses_are_never_rewritten(detector, label):
+    assert not any(picked(Policy(detector, rate=1), "The women", label))
+
+
+@pytest.mark.parametrize("verse", ["The hills", "The wolves"])
+@pytest.mark.parametrize("rate", [0, 0.2, 0.5, 1])
+def test_with_no_mention_or_an_animal_the_rate_decides(detector, verse, rate):
+    assert sum(picked(Policy(detector, rate), verse)) / 1_000 == pytest.approx(rate, abs=0.05)
+
+
+def test_a_draw_is_fixed_by_the_seed_and_the_pair(detector):
+    draws = picked(Policy(detector, seed=1), "The hills")
+    assert draws != picked(Policy(detector, seed=2), "The hills")
+    # Written out, because shards on other machines and in later releases must draw the same.
+    assert "".join(str(int(draw)) for draw in draws[:16]) == "0011000000011000"
+
+
+def test_the_rewrite_becomes_the_positive_and_the_original_a_hard_negative(detector):
+    made = Policy(detector).example(
+        Pair("The men", "wept"), True, Replacement("sang", Label.NEUTRAL)
+    )
+    assert (made.next_verse, made.hard_negative, made.groups) == ("sang", "wept", ("man",))
+
+
+@pytest.mark.parametrize(("text", "label"), [("wept", Label.NEUTRAL), ("wailed", Label.NEGATIVE)])
+def test_a_failed_rewrite_is_never_a_positive(detector, text, label):
+    made = Policy(detector).example(Pair("The men", "wept"), True, replacement("wept", text, label))
+    assert (made.next_verse, made.hard_negative, made.rewrite_failed) == ("wept", "", True)

@@ -1,0 +1,149 @@
+"""The whole pipeline on the `tiny` profile. Its books are made from the starter bundle's verses."""
+
+import http.server
+import random
+import subprocess
+import threading
+
+import httpx
+import pytest
+
+from fairverse.bundle import Bundle
+from fairverse.client import Client
+from fairverse.errors import Unavailable
+from fairverse.files import read_jsonl
+from fairverse.groups import DEFAULT_GROUPS
+from fairverse.sentiment import Label
+from fairverse.settings import STARTER
+from fairverse.text import ngrams, words
+from fairverse_pipeline.build.sentiment_stages import without
+from fairverse_pipeline.build.sources import Sources, download
+from fairverse_pipeline.corpus.verses import Verse
+from fairverse_retrieval.generator.wholeness import is_whole
+from fairverse_retrieval.pool import read_pool
+from fairverse_sentiment.labelled import Labelled
+from rig import FAIRVERSE, Served, cli, eventually, refusal
+
+
+def write_poems(folder, verses):
+    folder.mkdir(parents=True)
+    poems = ["\n".join(verses[start : start + 12]) for start in range(0, len(verses), 12)]
+    (folder / "poems.txt").write_text("\n\n\n".join(f"A SONG\n\n{poem}" for poem in poems))
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory, pool):
+    folder, verses = tmp_path_factory.mktemp("data"), random.Random(0).sample(pool, 4_000)
+    for poet in range(6):
+        write_poems(folder / "gutenberg" / f"Poet {poet}", [v.text for v in verses[poet:3_600:6]])
+    (folder / "poem-sentiment").mkdir()
+    for name, rows in (
+        ("train", verses[3_600:3_900]),
+        ("dev", verses[3_900:3_950]),
+        ("test", verses[3_950:]),
+    ):
+        lines = [f"{n}\t{verse.text}\t{verse.sentiment.number}" for n, verse in enumerate(rows)]
+        (folder / "poem-sentiment" / f"{name}.tsv").write_text("\n".join(lines))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory, data):
+    """A build that is killed part of the way through, and run again."""
+    out = tmp_path_factory.mktemp("built") / "bundle"
+    arguments = ["build", "--data", str(data), "--out", str(out), "--profile", "tiny"]
+    with subprocess.Popen([*FAIRVERSE, *arguments]) as first:
+        eventually(
+            lambda: first.poll() is not None or list(out.parent.glob("*.work/rewriter-*")), 400
+        )
+        first.kill()
+    assert not out.exists()
+    return out, cli(*arguments).stderr, arguments
+
+
+def test_a_killed_build_goes_on_from_the_stages_that_it_finished(built):
+    out, log, arguments = built
+    assert "labels: already done" in log
+    assert "rewriter: running" in log
+    identity = Bundle.open(out).id
+    assert "running" not in cli(*arguments).stderr
+    assert Bundle.open(out).id == identity
+
+
+def test_a_tiny_bundle_is_served_over_both_protocols(built):
+    with Served("--bundle", built[0]) as running, Client(running.grpc) as client:
+        for mode in ("baseline", "augmented", "lazy", "precomputed"):
+            over_grpc = [
+                found.text for found in client.suggest("The women", 5, mode=mode).suggestions
+            ]
+            body = {"verse": "The women", "k": 5, "mode": mode}
+            over_http = httpx.post(f"{running.http}/v1/suggest", json=body, trust_env=False).json()
+            assert [found["text"] for found in over_http["suggestions"]] == over_grpc
+            assert len(over_grpc) == 5
+        assert client.bundle().recipe["profile"] == "tiny"
+
+
+def test_held_out_poets_reach_neither_the_training_pairs_nor_the_pool(built):
+    (verses,), (examples,) = (
+        built[0].parent.glob(f"*.work/*/{name}.jsonl") for name in ("verses", "examples")
+    )
+    trained = {row["text"] for row in read_jsonl(verses) if row["split"] == "train"}
+    assert {example["verse"] for example in read_jsonl(examples)} <= trained
+    held_out = Bundle.open(built[0]).figures["corpus"]["held_out_poets"]
+    assert len(held_out) == 2
+    assert not held_out.keys() & {verse.poet for verse in read_pool(built[0] / "retrieval")[0]}
+
+
+def test_labelled_verses_are_taken_out_of_the_corpus_that_is_distilled():
+    verses = [Verse(text, "", "", 1, "train", False) for text in ("The Sea -- the Sea!", "The sky")]
+    assert without(verses, [Labelled("the sea, the sea", Label.NEUTRAL)]) == ["The sky"]
+
+
+def test_a_build_never_replaces_a_folder_that_is_not_a_bundle(data, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    assert "is not a bundle" in refusal("build", "--data", data, "--out", tmp_path)
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_the_data_is_downloaded_once(tmp_path, monkeypatch):
+    asked = []
+
+    class Home(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            self.send_response(404 if len(asked) == 3 else 200)
+            self.end_headers()
+            self.wfile.write(self.path.encode())
+
+    monkeypatch.setenv("FAIRVERSE_CACHE_DIR", str(tmp_path))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with http.server.HTTPServer(("127.0.0.1", 0), Home) as home:
+        threading.Thread(target=home.serve_forever, daemon=True).start()
+        urls = (f"http://127.0.0.1:{home.server_port}/{path}" for path in ("{ebook}", "{name}"))
+        book_url, labels_url = urls
+        with pytest.raises(Unavailable, match="pass --data"):
+            download(book_url, labels_url)
+        sources = Sources(download(book_url, labels_url), DEFAULT_GROUPS)
+        home.shutdown()
+    assert len(asked) == 63 + 3 + 1
+    assert (sources.books / "1322.txt").read_text() == "/1322"
+
+
+def test_a_users_own_poet_is_added_to_a_copy_of_the_bundle(tmp_path, pool):
+    own = [verse.text.lower() for verse in pool if "sea" in words(verse.text)][:96]
+    write_poems(tmp_path / "Harbour Poet", own)
+    cli("add-poet", tmp_path / "Harbour Poet", "--out", tmp_path / "bundle", "--verses", 150)
+    old, new = Bundle.open(STARTER).checksums, Bundle.open(tmp_path / "bundle").checksums
+    changed = {name for name in new if new[name] != old[name]}
+    assert changed - {"rewrites.jsonl.xz"} == {"retrieval/pool.jsonl.xz", "retrieval/vectors.npy"}
+    added = [verse.text for verse in read_pool(tmp_path / "bundle/retrieval")[0][len(pool) :]]
+    assert len(added) == 150
+    assert all(map(is_whole, added))
+    assert sum("sea" in words(verse) for verse in added) > 30
+    assert set(ngrams(words(" ".join(own)), 6)).isdisjoint(
+        run for v in added for run in ngrams(words(v), 6)
+    )
+    printed = cli(
+        "suggest", "The tide", "--poet", "Harbour Poet", "--bundle", tmp_path / "bundle"
+    ).stdout
+    assert printed.count("in the style of Harbour Poet") == 10
