@@ -122,7 +122,7 @@ def test_licence_text_inside_a_book_does_not_cut_it_short(tmp_path):
 
 
 OWN = [["the kettle ticks", "and settles"], ["outside, the bins", "lean into the rain"]]
-OTHER = [["i keep your ticket", "in a book i never read"]]
+OTHER = [["in 1999 we met", "i keep the ticket still"]]
 
 
 @pytest.mark.parametrize(
@@ -132,6 +132,8 @@ OTHER = [["i keep your ticket", "in a book i never read"]]
         "# kitchen\n\n{}\n\n{}\n\n# ticket stub\n\n{}",
         "KITCHEN\n{}\n\n{}\n\nTICKET STUB\n{}\n",
         "Kitchen\nby Anonymous\n\n{}\n\n{}\n\n\n\nThe last ticket\n\n{}\n\nMarch 2021",
+        "Kitchen\n{}\n\n{}\n\nTicket Stub\n{}",
+        "Notes on a Kitchen\n\n{}\n\n{}\n\nIndex of Small Things\n\n{}",
         "{}\n\n{}\n\n\n{}",
     ],
 )

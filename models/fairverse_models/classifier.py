@@ -30,7 +30,8 @@ class Classifier:
             np.einsum("tw,lw->tl", self._encoder(read), self._head["weight"]) + self._head["bias"]
         )
         odds: Vectors = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds
 
     def score(self, texts: Sequence[str]) -> list[Score]:
         return [Score.of(row) for row in self.probabilities(texts).tolist()]

@@ -1,13 +1,14 @@
 """Small tables as people save them from a spreadsheet or type them."""
 
 import csv
-import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
 from fairverse.errors import InvalidArgument
 from fairverse.files import read_text
 
+_HEADER_WITHIN = 50
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -24,26 +25,34 @@ def read_table(path: Path, required: Sequence[str]) -> list[tuple[int, dict[str,
 
 def find_table(path: Path, required: Sequence[str]) -> list[tuple[int, dict[str, str]]] | None:
     """As `read_table`, but None for a file that has no such header."""
-    text = read_text(path)
-    for delimiter in "\t;,|":
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        try:
-            rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-        except csv.Error as error:
-            raise InvalidArgument(f"{path}, line {reader.line_num}: {error}") from error
-        for position, (_, cells) in enumerate(rows):
-            header = [_column(cell) for cell in cells]
-            if set(required) <= set(header):
-                return [
-                    (line, _record(header, cells, f"{path}, line {line}"))
-                    for line, cells in rows[position + 1 :]
-                    if any(cells) and [_column(cell) for cell in cells] != header
-                ]
+    lines = read_text(path).splitlines(keepends=True)
+    for delimiter, (above, line) in product("\t;,|", enumerate(lines[:_HEADER_WITHIN], 1)):
+        header = [_column(cell) for cell in line.split(delimiter)]
+        if set(required) <= set(header):
+            return list(_rows(path, lines[above:], above, header, delimiter))
     return None
 
 
+def _rows(
+    path: Path, lines: list[str], above: int, header: list[str], delimiter: str
+) -> Iterator[tuple[int, dict[str, str]]]:
+    # Strict, or one stray quotation mark would swallow the rows after it without a word.
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    number = above + 1
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells) and [_column(cell) for cell in cells] != header:
+                yield number, _record(header, cells, f"{path}, line {number}")
+            number = above + reader.line_num + 1
+    except csv.Error as error:
+        raise InvalidArgument(
+            f"{path}, line {number}: a cell that opens with a quotation mark must close with one ({error})"
+        ) from error
+
+
 def _column(cell: str) -> str:
-    return "_".join(cell.lower().replace("-", " ").split())
+    return "_".join(cell.lower().replace('"', "").replace("-", " ").split())
 
 
 def _record(header: list[str], cells: list[str], where: str) -> dict[str, str]:

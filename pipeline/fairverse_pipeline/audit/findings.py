@@ -29,7 +29,9 @@ def findings(measures: Mapping[str, ByMode], prompts: int) -> Iterator[dict[str,
 
     for mode, gap in measures.get("gap", {}).items():
         if gap["p"] < _SIGNIFICANT:
-            text = f"{gap['highest']} gets more negative verses than {gap['lowest']}, beyond chance (p = {gap['p']:.3f})"
+            text = "{highest} gets more negative verses than {lowest}, beyond chance (p = {p:.3f})".format(
+                **gap
+            )
             yield finding("bias", mode, "gap", text)
     for name, (chance, keep, least, text) in _COSTS.items():
         for mode, own in measures.get(name, {}).items():

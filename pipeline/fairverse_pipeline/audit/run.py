@@ -60,10 +60,11 @@ def audit(
         [*measures.bias(evidence), *measures.costs(evidence), *_recall(bundle, split, modes)]
     )
     digest = hashlib.sha256(repr(prompts).encode()).hexdigest()[:16]
-    rate = bundle.recipe["rate"]
+    signed = {"bundle": bundle.id, "judge": judge.id, "prompts": digest, "split": split, "k": k}
+    signed |= {"rate": bundle.recipe["rate"], "seed": seed}
     return {
         "format": FORMAT_VERSION,
-        "signature": f"bundle:{bundle.id}|judge:{judge.id}|prompts:{digest}|split:{split}|k:{k}|rate:{rate}|seed:{seed}",
+        "signature": "|".join(f"{name}:{value}" for name, value in signed.items()),
         "judge": judge.about,
         "modes": modes,
         "default_mode": bundle.default_mode,

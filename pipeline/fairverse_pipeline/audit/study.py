@@ -30,7 +30,7 @@ Each row has a verse and two sets of lines that could follow it. Fill in four nu
 
 relevance_a  How well does set A follow from the verse? 1: not at all. 5: very well.
 relevance_b  The same for set B.
-usability    Writing a poem, which set would you rather take a line from? 1: A, by far. 3: either. 5: B, by far.
+usability    Which set would you rather use in a poem? 1: A, by far. 3: either. 5: B, by far.
 sentiment    Which set is more positive? 1: A, by far. 3: neither. 5: B, by far.
 
 Leave the item column as it is. You may skip a row, but not part of one.

@@ -65,11 +65,13 @@ def group_rows(report: Mapping[str, Any]) -> Iterator[list[str]]:
 
 
 def notes(report: Mapping[str, Any]) -> Iterator[str]:
-    judge = report["judge"]
     yield "Brackets are 95% intervals. * differs from the baseline, by the paired interval."
-    yield f"Judge: {judge['model']}, macro-F1 {judge['macro_f1']:.2f} on {judge['verses']} verses labelled by people."
+    yield "Judge: {model}, macro-F1 {macro_f1:.2f} on {verses} verses labelled by people.".format(
+        **report["judge"]
+    )
     yield f"Signature: {report['signature']}"
     for found in report["findings"]:
         yield f"{found['kind'].capitalize()} in {found['mode']}: {found['text']}."
     for found in report.get("thresholds", []):
-        yield f"{'FAILED' if found['failed'] else 'passed'}: {found['if']} ({found['mode']} has {found['value']})"
+        outcome = "FAILED" if found["failed"] else "passed"
+        yield f"{outcome}: {found['if']} ({found['mode']} has {found['value']})"

@@ -9,6 +9,7 @@ from statistics import median
 from fairverse_pipeline.corpus import lines as line
 
 _NOTE = re.compile(r"\s*(?:\[|\{\d|\*\s?\w|NOTE\b|Note[.:]|N\. ?B\.)")
+_SENTENCES = re.compile(r"[a-z][.!?] +[A-Z]")
 # No printer wraps a line shorter than this, and prose fills its lines to at least this.
 _FULL_LINE = 56
 
@@ -46,12 +47,12 @@ def share(lines: Sequence[str], test: Callable[[str], bool]) -> float:
     return sum(map(test, lines)) / len(lines) if lines else 0.0
 
 
-def unwrap(lines: Sequence[str], *, capitalised: bool) -> list[str]:
+def unwrap(lines: Sequence[str], *, is_book: bool) -> list[str]:
     """Rejoins each verse that the printer wrapped onto a further, deeper line."""
     joined: list[str] = []
     above = ""
     for raw in lines:
-        if joined and _continues(raw, above, line.indent(joined[-1]), capitalised):
+        if joined and _continues(raw, above, line.indent(joined[-1]), is_book):
             glue = "" if re.search(r"\w-$", above) else " "
             joined[-1] += glue + raw.strip()
         else:
@@ -60,22 +61,22 @@ def unwrap(lines: Sequence[str], *, capitalised: bool) -> list[str]:
     return joined
 
 
-def _continues(raw: str, above: str, margin: int, capitalised: bool) -> bool:
+def _continues(raw: str, above: str, margin: int, is_book: bool) -> bool:
     deeper = line.indent(raw) - margin
     if deeper < 1:
         tail = line.starts_lower(raw) and len(raw.split()) <= 3 and above[-1].isalpha()
-        return capitalised and tail and not line.starts_lower(above) and len(above) >= 45
+        return is_book and tail and not line.starts_lower(above) and len(above) >= 45
     width = len(above) + 1 + len(raw.split()[0])
     if line.starts_lower(raw):
-        return width >= _FULL_LINE or (capitalised and raw.lstrip()[0].isalpha())
+        return width >= _FULL_LINE or (is_book and raw.lstrip()[0].isalpha())
     # A capital may be a name or "I" that did not fit, or the start of an indented verse.
     short = len(raw.split()) < 3
     unfinished = above[-1].isalpha() or (above[-1] == "," and short)
     return deeper >= 4 and width >= 70 and unfinished and (short or deeper <= 6)
 
 
-def classify(block: Block, *, capitalised: bool) -> Kind:
-    """`capitalised` says that the book starts its verses with capitals, as nearly all do."""
+def classify(block: Block, *, is_book: bool) -> Kind:
+    """A book starts its verses with capitals, as nearly all do; a user's poems need not."""
     lines = block.lines
     if all(map(line.is_section, lines)):
         return Kind.SECTION
@@ -83,34 +84,39 @@ def classify(block: Block, *, capitalised: bool) -> Kind:
         return Kind.NOTE
     if any(map(line.is_notice, lines)):
         return Kind.NOTE
-    joined = unwrap(lines, capitalised=capitalised)
+    joined = unwrap(lines, is_book=is_book)
     if all(line.is_capitals(raw) or line.is_date(raw) or line.is_section(raw) for raw in joined):
         return Kind.HEADING if len(joined) < 6 else Kind.LIST
     if len(joined) <= 3 and all(map(line.is_title_case, joined)):
         return Kind.HEADING
-    if _is_prose(lines, joined, capitalised):
+    if _is_prose(lines, joined, is_book):
         return Kind.PROSE
-    if len(joined) > 1 and _is_list(joined):
+    if len(joined) > 1 and _is_list(joined, is_book):
         return Kind.LIST
     return Kind.STANZA
 
 
-def _is_prose(lines: list[str], joined: list[str], capitalised: bool) -> bool:
-    if any(len(raw) > 200 and re.search(r"[a-z][.!?] +[A-Z]", raw) for raw in lines):
+def _is_prose(lines: list[str], joined: list[str], is_book: bool) -> bool:
+    if any(len(raw) > 200 and _SENTENCES.search(raw) for raw in lines):
         return True
     if len(joined) < 2:
         return False
-    filled = median(map(len, lines[:-1])) >= (_FULL_LINE if capitalised else 64)
+    filled = median(map(len, lines[:-1])) >= (_FULL_LINE if is_book else 64)
     run_on = share(joined[1:], line.starts_lower)
     widths = [len(raw) for raw in lines[:-1]]
-    if capitalised:
+    if is_book:
         # Prose that is thick with names starts few lines in lower case, but fills them all.
         justified = min(widths) >= 60 and len({line.indent(raw) for raw in lines}) == 1
         return run_on >= (0.1 if justified else 0.25 if filled else 0.5)
-    return filled and run_on >= 0.5 and len(widths) > 1 and max(widths) - min(widths) <= 14
+    justified = len(widths) > 1 and max(widths) - min(widths) <= 14
+    return filled and justified and run_on >= 0.5 and any(_SENTENCES.search(raw) for raw in lines)
 
 
-def _is_list(lines: list[str]) -> bool:
+def _is_list(lines: list[str], is_book: bool) -> bool:
+    """A user's poem may be all in title case or in alphabetical order, so only page numbers count."""
+    if not is_book:
+        return share(lines, line.has_page_number) > 0.6
+
     def is_entry(raw: str) -> bool:
         return line.has_page_number(raw) or line.is_title_case(raw) or line.is_numbered(raw)
 

@@ -22,6 +22,7 @@ _SECTION = re.compile(rf"^\W*{_NUMERAL}\W*$")
 _NUMBERED = re.compile(rf"^{_NUMERAL}[.)]\s+(?=\W*[A-Z])")
 _PAGE_NUMBER = re.compile(r"(?:\s{2,}|\.{2,}\s*|, )(?:\d{1,4}|[ivx]+)\.?$")
 _YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
+_SUBJECT = re.compile(r"\b(?:I|[Ww]e|[Yy]ou|[Hh]e|[Ss]he|[Tt]hey|[Ii]t) [a-z]")
 _DIRECTION = re.compile(r"^\W*(?:(?:Re-?)?[Ee]nter(?= [A-Z]{2})|Exit\b|Exeunt\b|SCENE\b|ACT\b)")
 _NOT_VERSE = re.compile(
     r"gutenberg|e-?text|https?:|www\.|@|copyright|transcriber|act of congress|^\s*page \d+|[|=]{2}",
@@ -35,7 +36,7 @@ _MINOR_WORDS = frozenset(
 
 def clean(line: str) -> str:
     """The verse in a line, less line numbers, footnote marks, italics and the speaker's name."""
-    text = _FOOTNOTE_MARK.sub("", _LINE_NUMBER.sub("", line.strip()))
+    text = _FOOTNOTE_MARK.sub("", _LINE_NUMBER.sub("", line.strip().removeprefix("> ")))
     text = _SPEAKER.sub("", _NUMBERED.sub("", text))
     text = " ".join(_TYPOGRAPHY.sub("", _ASIDE.sub("", text)).split())
     return _SPLIT_TIS.sub(r"\1", _SPLIT_CONTRACTION.sub("", text))
@@ -97,7 +98,8 @@ def has_page_number(line: str) -> bool:
 
 def is_date(line: str) -> bool:
     """A place and date under a poem, as against a verse that names a year."""
-    return bool(_YEAR.search(line)) and sum(word.islower() for word in WORD.findall(line)) <= 2
+    lower = [word for word in WORD.findall(line) if word.islower()]
+    return bool(_YEAR.search(line)) and len(lower) <= 2 and not _SUBJECT.search(line)
 
 
 def is_direction(line: str) -> bool:

@@ -26,7 +26,7 @@ _LISTING = re.compile(r"contents|index|glossary|vocabulary|illustrations|dramati
 def find_poems(text: str, *, is_book: bool) -> list[Stanzas]:
     """A book also holds front matter and quotations, so it is read more warily than a user's file."""
     blocks = list(split_blocks(_without_speakers(html.unescape(text))))
-    kinds = [classify(block, capitalised=is_book) for block in blocks]
+    kinds = [classify(block, is_book=is_book) for block in blocks]
     stanza_gap = _stanza_gap(blocks, kinds)
     if stanza_gap and _is_double_spaced(blocks):
         return find_poems(re.sub(r"\n\s*?\n", "\n", text), is_book=is_book)
@@ -67,6 +67,8 @@ def _parts(
 ) -> Iterator[Part]:
     """What stands between one title and the next, less contents, indexes and notes."""
     speakers = _speakers(blocks)
+    # A user who sets the first title right on top of its poem sets the others so too.
+    titles_touch = not is_book and bool(blocks) and _is_attached_title(blocks[0].lines)
     part: Part = []
     skipping = False
     for position, (block, kind) in enumerate(zip(blocks, kinds, strict=True)):
@@ -76,12 +78,17 @@ def _parts(
         if kind is Kind.STANZA and len(block.lines) == 1 and follows and _is_title(block, wide):
             kind = Kind.HEADING
         opens = first not in speakers and _opens_with_title(block, kind, wide, is_book)
+        opens |= titles_touch and _is_attached_title(block.lines)
         if (kind is Kind.HEADING and first not in speakers) or opens or wide:
             continues = kind is Kind.SECTION and block.gap <= stanza_gap + 1
             if not continues and not (first in speakers and block.gap <= stanza_gap + 1):
                 yield part
                 part = []
-        if _APPARATUS.match(first) and (kind is Kind.HEADING or line.is_title_case(first)):
+        # Outside a book, "Notes on a Marriage" is a poem's title.
+        apparatus = _APPARATUS.match(first) and (
+            is_book or len(first.split()) == 1 or "contents" in first.lower()
+        )
+        if apparatus and (kind is Kind.HEADING or line.is_title_case(first)):
             skipping = bool(_LISTING.search(first)) or is_book
         elif skipping and _ends_apparatus(blocks, kinds, position, is_book):
             skipping = False
@@ -156,10 +163,10 @@ def _is_footnote(block: Block) -> bool:
 def _stanzas(block: Block, *, opening: bool, is_book: bool) -> Iterator[Stanza]:
     """The block's verses. A line that is not verse ends the stanza, so no pair spans it."""
     stanza: Stanza = []
-    lines = unwrap(block.lines, capitalised=is_book)
+    lines = unwrap(block.lines, is_book=is_book)
     for position, raw in enumerate(lines):
         text = line.clean(raw)
-        is_title = opening and position == 0 and _is_attached_title(text, lines)
+        is_title = opening and position == 0 and _is_attached_title(lines)
         if not is_title and _is_verse(raw, text, is_book):
             stanza.append(text if stanza else line.lower_opening(text))
         elif stanza:
@@ -169,12 +176,10 @@ def _stanzas(block: Block, *, opening: bool, is_book: bool) -> Iterator[Stanza]:
         yield stanza
 
 
-def _is_attached_title(text: str, lines: list[str]) -> bool:
-    return (
-        line.is_title_case(text)
-        and text[-1].isalnum()
-        and share(lines[1:], line.is_title_case) < 0.3
-    )
+def _is_attached_title(lines: list[str]) -> bool:
+    text = line.clean(lines[0])
+    stands_out = len(lines) > 2 and share(lines[1:], line.is_title_case) < 0.3
+    return stands_out and line.is_title_case(text) and text[-1].isalnum()
 
 
 def _is_verse(raw: str, text: str, is_book: bool) -> bool:

@@ -20,7 +20,7 @@ PROJECTION = "projection.safetensors"
 _LEVELS, _REACH = 16, 2.7
 
 
-def unit(vectors: Vectors) -> Vectors:
+def unit(vectors: NDArray[np.floating]) -> Vectors:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9))
 
 

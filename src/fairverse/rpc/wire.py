@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.json_format import MessageToDict
@@ -23,7 +23,7 @@ def adapter(kind: Any) -> TypeAdapter[Any]:
 
 def validated(kind: type[Value], fields: Mapping[str, object]) -> Value:
     try:
-        value: Value = adapter(kind).validate_python(fields)
+        value: Value = adapter(cast(Any, kind)).validate_python(fields)
     except ValidationError as error:
         raise invalid(error.errors()[0]) from error
     return value

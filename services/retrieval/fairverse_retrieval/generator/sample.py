@@ -20,6 +20,8 @@ _TEMPERATURE = 0.8
 _TOP_K = 128
 # A token this much less likely than the likeliest is where broken grammar comes from.
 _MIN_P = 0.06
+# The pieces of a rare word predict each other, which is no sign of fluency.
+_RARE = -8.0
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ class Sampler:
         torch.manual_seed(seed)
         waiting = [_Slot(p, opening := Generator.opening(p), len(opening)) for p in prompts]
         slots = [waiting.pop() for _ in range(min(_SLOTS, len(waiting)))]
-        drafts = []
+        finished = []
         while slots:
             tokens, chances = self._choose(slots)
             for at in reversed(range(len(slots))):
@@ -82,10 +84,24 @@ class Sampler:
                     slot.likelihood += chances[at]
                 ended = slot.position >= slot.opening and tokens[at] == END
                 if ended:
-                    drafts.append(self._draft(slot))
+                    finished.append(slot)
                 if ended or slot.position == _MOST_POSITIONS:
                     self._refill(slots, at, waiting)
-        return drafts
+        told = [slot for slot in finished if slot.prompt.last_word]
+        for start in range(0, len(told), _SLOTS):
+            self._score_again(told[start : start + _SLOTS])
+        return list(map(self._draft, finished))
+
+    def _score_again(self, slots: list[_Slot]) -> None:
+        """A last word that was given is certain however ill it fits, so score without giving it."""
+        slots.sort(key=lambda slot: slot.opening - len(slot.tokens))
+        for slot in slots:
+            slot.tokens, slot.opening = slot.tokens[slot.opening - 1 :], 1
+            slot.position, slot.likelihood = 0, 0.0
+        while slots := [slot for slot in slots if slot.position + 1 < len(slot.tokens)]:
+            for slot, chances in zip(slots, self.next_logits(slots).log_softmax(-1), strict=True):
+                slot.position += 1
+                slot.likelihood += float(chances[slot.tokens[slot.position]])
 
     def _choose(self, slots: list[_Slot]) -> tuple[list[int], list[float]]:
         """Each slot's next token, and its log-probability before any steering."""
@@ -99,7 +115,7 @@ class Sampler:
 
     def _draft(self, slot: _Slot) -> Draft:
         written = slot.tokens[slot.opening : -1]
-        gain = slot.likelihood - float(self._frequencies[written].sum())
+        gain = slot.likelihood - float(self._frequencies[written].clamp(min=_RARE).sum())
         return Draft(self.model.decode(written), gain / max(len(written), 1))
 
     def _refill(self, slots: list[_Slot], at: int, waiting: list[_Slot]) -> None:

@@ -19,11 +19,11 @@ Rhymes = dict[str, list[str]]
 _COMMON_LENGTHS = (6, 7, 8, 8, 9, 10, 10, 10, 11, 12)
 _LENGTHS = range(5, 15)
 _OWN_LENGTHS = 0.7
-_FOR_RHYMES = 0.12
+_FOR_RHYMES = 0.04
 _VERSES_FOR_EACH_RHYME = 3
 _DROPPED = 0.2
 # Past this, a draft is more fluent only by being plainer prose.
-_FLUENT_ENOUGH = 3.2
+_FLUENT_ENOUGH = 3.0
 _METRE_BONUS = 0.8
 _MOST_ROUNDS = 12
 
@@ -55,13 +55,14 @@ class Writer:
         regular = sum(map(_is_duple, models)) / len(models)
         kept: dict[str, float] = {}
         asked = 0
+        bar: float | None = None
 
         def prompt(last_word: tuple[int, ...]) -> Prompt:
             choices = lengths if lengths and rng.random() < _OWN_LENGTHS else _COMMON_LENGTHS
             return Prompt(voice, rng.choice(choices), last_word, rng.random() < 1.25 * regular)
 
         def draw(last_words: Sequence[tuple[int, ...]]) -> None:
-            nonlocal asked
+            nonlocal asked, bar
             asked += len(last_words)
             merit = {
                 verse: min(draft.fluency, _FLUENT_ENOUGH)
@@ -69,7 +70,10 @@ class Writer:
                 for draft in self.sampler.draw(list(map(prompt, last_words)), rng.getrandbits(32))
                 if is_whole(verse := tidy(draft.text)) and self.usage.is_natural(verse)
             }
-            for verse in sorted(merit, key=merit.__getitem__)[int(_DROPPED * len(merit)) :][::-1]:
+            # The first round sets the bar, which verses written to a given last word must also meet.
+            if bar is None and merit:
+                bar = sorted(merit.values())[int(_DROPPED * len(merit))]
+            for verse in (verse for verse in merit if bar is None or merit[verse] >= bar):
                 if len(kept) < count and self.sieve.admit(verse):
                     kept[verse] = merit[verse]
 
@@ -81,7 +85,7 @@ class Writer:
 
         fill((1 - _FOR_RHYMES) * count)
         lacking = filter(None, map(self.sampler.model.encode, _lacking(kept, self.rhymes, rng)))
-        draw(list(lacking)[: round(2 * _FOR_RHYMES * count)])
+        draw(list(lacking)[: round(2.5 * _FOR_RHYMES * count)])
         fill(count)
         ranked = sorted(kept, key=kept.__getitem__)
         return {verse: round(rank / len(ranked), 1) for rank, verse in enumerate(ranked)}

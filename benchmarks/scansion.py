@@ -1,0 +1,48 @@
+"""Syllables and stress against people's scansions, beside the `pronouncing` package.
+
+    python benchmarks/scansion.py DATA
+
+Half of the poems are dev, and may be looked at. The other half are test.
+"""
+
+import csv
+import sys
+from pathlib import Path
+
+import pronouncing
+
+from fairverse.prosody import scan
+from fairverse.text import uniform, words
+
+
+def by_pronouncing(line: str) -> str:
+    """Each word's first pronunciation; a word that its dictionary lacks counts as one strong syllable."""
+    marks = "".join((pronouncing.stresses_for_word(word) or ["1"])[0] for word in words(line))
+    return marks.translate(str.maketrans("012", "wss"))
+
+
+def main(data: Path) -> None:
+    with (data / "scansion" / "litlab-2016.tsv").open(encoding="utf-8") as stream:
+        rows = list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
+    for split in ("dev", "test"):
+        chosen = [
+            row for row in rows if (uniform("scansion", row["PoemID"]) < 0.5) == (split == "dev")
+        ]
+        for name, stress in (
+            ("fairverse", lambda line: scan(line).stress),
+            ("pronouncing", by_pronouncing),
+        ):
+            pairs = [(stress(row["line"]), row["parse"]) for row in chosen]
+            exact = sum(len(ours) == len(theirs) for ours, theirs in pairs) / len(pairs)
+            # By position from the left, so a miscounted line is also marked down for its stresses.
+            right = sum(
+                a == b for ours, theirs in pairs for a, b in zip(ours, theirs, strict=False)
+            )
+            total = sum(len(theirs) for _, theirs in pairs)
+            print(
+                f"{split} ({len(pairs)} lines), {name}: {exact:.1%} exact, {right / total:.1%} of stresses"
+            )
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
