@@ -33,7 +33,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--verses", type=int, default=12_000, help="distilled in each fold")
+    parser.add_argument("--verses", type=int, default=10_000, help="distilled in each fold")
     parser.add_argument("--only", choices=["cpu", "paper"])
     options = parser.parse_args()
 

@@ -56,7 +56,7 @@ CPU = Profile(
     rewriter=RewriterRecipe(ModelSpec(_T5, "seq2seq", rank=8), steps=500),
     generator=GeneratorRecipe(ModelSpec(_GPT2, "causal"), vocabulary=10_000, steps=1_600),
     trunk=TrunkRecipe(ModelSpec(_MINILM), steps=400),
-    heads=HeadsRecipe(steps=1_500, self_weight=0.01),
+    heads=HeadsRecipe(steps=1_500, self_weight=0.0001, hard_weight=10.0),
     pool=102_400,
     pairs=90_000,
 )
@@ -101,7 +101,7 @@ PAPER = replace(
     rewriter=replace(CPU.rewriter, steps=10_000, threshold=10.0),
     generator=replace(CPU.generator, steps=15_000),
     trunk=replace(CPU.trunk, steps=6_000, batch=100),
-    heads=replace(CPU.heads, steps=6_000, batch=100, self_weight=1.0),
+    heads=replace(CPU.heads, steps=6_000, batch=100, self_weight=1.0, hard_weight=1.0),
     pairs=None,
 )
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from fairverse.files import read_jsonl
 from fairverse.progress import map_vectors
+from fairverse_models.runtime import Vectors
 from fairverse_pipeline.build.corpus_stage import as_pairs, training, training_pairs
 from fairverse_pipeline.build.stage import Build, Figures
 from fairverse_retrieval.towers import Trunk
@@ -28,15 +29,21 @@ def vectors(build: Build, folder: Path) -> Figures:
     return {"verses": len(texts)}
 
 
+def cached_vectors(build: Build) -> tuple[list[str], Vectors]:
+    with np.load(build.folder("vectors") / "vectors.npz") as cached:
+        return [text.decode() for text in cached["texts"]], cached["vectors"]
+
+
 def heads(build: Build, folder: Path) -> Figures:
     """Both variants see the same pairs in the same order, from the same seed, for as many steps."""
     examples = list(read_jsonl(build.folder("examples") / "examples.jsonl"))
-    with np.load(build.folder("vectors") / "vectors.npz") as cached:
-        texts, table = [text.decode() for text in cached["texts"]], cached["vectors"]
+    texts, table = cached_vectors(build)
     rewrites = sorted({example["next_verse"] for example in examples} - set(texts))
     if rewrites:
         model = Trunk(build.folder("trunk") / "model")
-        table = np.concatenate([table, map_vectors(model, rewrites, folder / "rewrites")])
+        # Beside the other vectors, so that heads with other settings do not embed them again.
+        kept = build.folder("vectors") / build.folder("examples").name
+        table = np.concatenate([table, map_vectors(model, rewrites, kept)])
     row = {text: at for at, text in enumerate(texts + rewrites)} | {"": NO_HARD_NEGATIVE}
     variants = {
         "baseline": [(e["verse"], e["hard_negative"] or e["next_verse"], "") for e in examples],

@@ -178,7 +178,7 @@ def _stanzas(block: Block, *, opening: bool, is_book: bool) -> Iterator[Stanza]:
 
 def _is_attached_title(lines: list[str]) -> bool:
     text = line.clean(lines[0])
-    stands_out = len(lines) > 2 and share(lines[1:], line.is_title_case) < 0.3
+    stands_out = len(lines) > 1 and share(lines[1:], line.is_title_case) < 0.3
     return stands_out and line.is_title_case(text) and text[-1].isalnum()
 
 

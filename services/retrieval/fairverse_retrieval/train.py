@@ -38,6 +38,7 @@ class HeadsRecipe:
     self_weight: float
     """How many ordinary negatives the input itself counts as. The paper's is 1."""
     hard_weight: float = 1.0
+    """The same for a hard negative."""
     batch: int = 256
     rate: float = 2e-3
     hidden: int = 384
