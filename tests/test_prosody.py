@@ -33,6 +33,7 @@ def test_syllable_cases(case):
         ("colour", 2),
         ("reëcho", 3),
         ("* * *", 0),
+        ("'".join("bcdfghjklmnpqrs"), 1),
     ],
 )
 def test_other_words_of_the_same_kinds_are_counted(text, count):

@@ -56,7 +56,7 @@ def fit(
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(weights, lr=rate, fused=True)
     done = _restore(checkpoint, weights, optimizer) if checkpoint and checkpoint.exists() else 0
-    steps, saved = len(planned), time.monotonic()
+    steps, due = len(planned), time.monotonic() + _CHECKPOINT_SECONDS
     seed = torch.initial_seed()
     for step in track(range(done, steps), name, total=steps, done=done):
         torch.manual_seed(seed + step)
@@ -67,9 +67,10 @@ def fit(
         loss(planned[step]).backward()
         torch.nn.utils.clip_grad_norm_(weights, 1.0)
         optimizer.step()
-        if checkpoint and (step + 1 == steps or time.monotonic() - saved > _CHECKPOINT_SECONDS):
+        if checkpoint and (now := time.monotonic()) >= due:
             _store(checkpoint, step + 1, weights, optimizer)
-            saved = time.monotonic()
+            # A large model's checkpoint takes seconds, so it is written less often.
+            due = now + _CHECKPOINT_SECONDS * max(1.0, 3 * (time.monotonic() - now))
     torch.manual_seed(seed)
     model.eval()
 

@@ -85,7 +85,7 @@ def train_classifier(
         adapters.save(encoder, recipe.model, partial)
         adapters.save_tensors(dict(head.state_dict()), partial / HEAD)
         write_json(partial / SETTINGS, {"blind": recipe.blind})
-    checkpoint.unlink()
+    checkpoint.unlink(missing_ok=True)
 
 
 def _fit_probe(head: nn.Linear, vectors: Tensor, labels: Tensor) -> None:

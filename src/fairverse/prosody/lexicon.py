@@ -162,7 +162,8 @@ def _plural(stem: Phones) -> Phones:
 def _elided(word: str) -> Iterator[Phones]:
     """ "Heav'nly" is "heavenly" less the syllable that the apostrophe stands for."""
     before, apostrophe, after = word.partition("'")
-    if not apostrophe or after in ("st", "ll", "re", "ve", "t"):
+    # Each apostrophe multiplies the spellings to try by five.
+    if not apostrophe or after.count("'") > 1 or after in ("st", "ll", "re", "ve", "t"):
         return
     position = len(re.findall("[aeiouy]+", re.sub("(?<=[^aeiou])e(?=[^aeiou]{2})$", "", before)))
     for vowel in "eoiua":
