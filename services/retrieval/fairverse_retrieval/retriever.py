@@ -18,7 +18,7 @@ from fairverse_retrieval.towers import Heads, Trunk, unit
 # The lines before the verse, nearest first, weigh this much beside it.
 _CONTEXT_WEIGHTS = (0.4, 0.25, 0.15, 0.1)
 # The towers hear what a verse is about, and not whether it is well made.
-_POLISH_WEIGHT = 0.08
+_POLISH_WEIGHT = 0.16
 
 
 def _lines(query: SearchRequest) -> list[str]:
