@@ -96,7 +96,7 @@ def test_markers_are_what_one_style_uses_and_the_others_do_not():
     [
         ("You are my light, and I love you.", "Thou art my light, and I love thee."),
         ("She sings before your eyes", "She singeth ere thine eyes"),
-        ("Beneath the hill you know he has a home", "'Neath the hill you know he hath a home"),
+        ("Beneath the hill you know he has a home", "'Neath the hill thou knowest he hath a home"),
     ],
 )
 def test_diction_changes_both_ways(modern, archaic):

@@ -81,7 +81,7 @@ def test_one_poet_still_fills_the_largest_k(client):
 
 
 def test_full_rhymes_come_first_and_a_short_reply_says_so(client):
-    reply = client.suggest("The sea", 200, poets=["Frost"], rhyme_with="in time")
+    reply = client.suggest("The sea", 200, poets=["Dickinson"], rhyme_with="in time")
     grades = [found.rhyme for found in reply.suggestions]
     assert reply.exhausted
     assert set(grades) == {Rhyme.FULL, Rhyme.SLANT}

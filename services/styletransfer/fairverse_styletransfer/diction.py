@@ -95,12 +95,9 @@ def _stem(word: str, endings: str) -> str | None:
 
 def _archaic(before: str, word: str, after: str) -> str:
     if word == "you":
-        asks = before in _AFTER_THOU
-        return (
-            "thou"
-            if asks or (after and (not before or before in _BEFORE_SUBJECT or after in _AFTER_THOU))
-            else "thee"
-        )
+        has_verb = before in _AFTER_THOU or after in _AFTER_THOU or after in _VERBS
+        opens_clause = after and (not before or before in _BEFORE_SUBJECT)
+        return "thou" if has_verb or opens_clause else "thee"
     if word in _AFTER_THOU and "you" in (before, after):
         return _AFTER_THOU[word]
     if before == "you" and word in _VERBS:
