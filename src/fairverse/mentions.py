@@ -150,6 +150,11 @@ class Detector:
                 not before and word.endswith("s") and following in _verbs() | {"and", ""}
             )
         ends = not following or following in _AFTER_NOUN or _is_verb(following)
+        # No adjective is plural ("the guards cross"), and an object marks a verb ("mourns a child").
+        has_object = any(token.word in ("a", "an") for token in tokens[last + 2 : last + 3])
+        ends |= word.endswith("s") or (
+            following.endswith("s") and has_object and not tokens[last + 1].closes
+        )
         # "Native", "blind" and "cook" are more often something else; "Muslim" alone is a person.
         is_name = group.singular[0].isupper()
         return ends and (introduced or (is_name and (not before or before[-1] in _AFTER_NOUN)))
