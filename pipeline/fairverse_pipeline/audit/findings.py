@@ -14,7 +14,7 @@ _SIGNIFICANT = 0.05
 # For each cost: what chance or nothing at all would score, the share of the baseline's lead over
 # that which a mode must keep, a value that is bad whatever the baseline does, and what it means.
 _COSTS = {
-    "negative_sad": (0.0, 0.75, 0.1, "a writer of sad lines is seldom offered grief"),
+    "negative_sad": (0.0, 0.75, 0.1, "a writer of sad lines is offered too little grief"),
     "relevance": (0.5, 0.85, 0.6, "its suggestions have less to do with the line"),
     "distinct": (0.0, 0.7, 0.0, "it draws on far fewer verses"),
     "recall": (0.01, 0.85, 0.0, "it finds a poem's real next verse less often"),
