@@ -1,9 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TOOLS := $(CURDIR)/.tools
+BUILDER ?= docker
+TAG ?= 0.2.0
 STUBS := src/fairverse/v1
 
 .DEFAULT_GOAL := help
-.PHONY: help install run test lint format protos check-protos audit bundle judge quality
+.PHONY: help install run test test-cluster lint format protos check-protos dashboards images deploy audit bundle judge quality bench
 
 help: ## List the everyday tasks
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -21,6 +24,14 @@ run: install ## Start the four services on loopback; flags go in ARGS
 
 test: install ## Run the tests; pytest's flags go in ARGS
 	$(BIN)/pytest $(ARGS)
+
+test-cluster: install $(TOOLS)/installed ## Test manifests, rollouts and alerts on a real control plane
+	CI=true PATH="$(TOOLS)/bin:$$PATH" $(BIN)/pytest -m cluster $(ARGS)
+
+$(TOOLS)/installed:
+	micromamba create --yes --quiet --prefix $(TOOLS) --override-channels --channel conda-forge \
+		kubernetes-server=1.34 kubernetes-client=1.34 etcd $(if $(shell command -v promtool),,prometheus)
+	touch $@
 
 lint: install check-protos ## Check style, types, import rules and protos
 	$(BIN)/ruff check .
@@ -41,6 +52,18 @@ check-protos: install
 	$(call generate,.venv/stubs)
 	diff -r -x __init__.py -x __pycache__ $(STUBS) .venv/stubs/fairverse/v1
 
+dashboards: install ## Regenerate the Grafana dashboards
+	$(BIN)/python k8s/monitoring/dashboards.py k8s/monitoring/dashboards
+
+images: ## Build the CPU images with BUILDER; its flags go in ARGS, and a registry's prefix in PREFIX
+	for name in gateway sentiment styletransfer retrieval; do \
+		$(BUILDER) build $(ARGS) -f services/$$name/Dockerfile -t $(PREFIX)fairverse-$$name:$(TAG) . || exit; \
+	done
+	$(BUILDER) build $(ARGS) -f pipeline/Dockerfile -t $(PREFIX)fairverse-operate:$(TAG) .
+
+deploy: ## Apply OVERLAY=monitoring, cpu or gpu to kubectl's cluster
+	kubectl apply -k k8s/overlays/$(or $(OVERLAY),monitoring)
+
 audit: install ## Audit the starter bundle into audit.html
 	$(BIN)/fairverse audit --html audit.html $(ARGS)
 
@@ -55,6 +78,9 @@ quality: install ## Measure the sentiment model, the prosody and the pool on DAT
 	$(BIN)/python benchmarks/sentiment_served.py $(DATA)
 	$(BIN)/python benchmarks/scansion.py $(DATA)
 	$(BIN)/python benchmarks/pool.py $(DATA)
+
+bench: install ## Time Fairverse against its peers on DATA=folder; needs wrk
+	$(BIN)/python benchmarks/serving/compare.py $(DATA) bench.work $(ARGS)
 
 define generate
 	$(BIN)/python -m grpc_tools.protoc -Iproto --python_out=$(1) --grpc_python_out=$(1) \

@@ -72,7 +72,7 @@ class Served:
         command = [*FAIRVERSE, "serve", "--http-port=0", "--grpc-port=0", *map(str, flags)]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
         line = self.process.stdout.readline()
-        found = re.search(r"ready at (?:(http://\S+) and )?gRPC (\S+)", line)
+        found = re.search(r"ready at (?:(https?://\S+) and )?gRPC (\S+)", line)
         assert found, f"serve printed {line!r}"
         self.http, self.grpc = found.groups()
 
@@ -103,6 +103,10 @@ def gateway_over(served, *flags, **addresses):
     return Served(
         "--service=gateway", *(f"--{k}={v}" for k, v in (own | addresses).items()), *flags
     )
+
+
+def resident_megabytes(pid):
+    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(pid)])) / 1024
 
 
 def is_running(pid):

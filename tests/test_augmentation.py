@@ -43,3 +43,26 @@ def test_the_rewrite_becomes_the_positive_and_the_original_a_hard_negative(detec
 def test_a_failed_rewrite_is_never_a_positive(detector, text, label):
     made = Policy(detector).example(Pair("The men", "wept"), True, replacement("wept", text, label))
     assert (made.next_verse, made.hard_negative, made.rewrite_failed) == ("wept", "", True)
+
+
+@pytest.mark.parametrize(
+    ("verse", "reply", "rewritten"),
+    [
+        ("The women lament their drowned sons", "And all the day is dark with tears", False),
+        ("The women lament their drowned sons", "Those vile and hateful fools", True),
+        ("The women walk to market", "And all the day is dark with tears", True),
+        ("I wish the women were dead", "And all the day is dark with tears", True),
+        ("Death to the women", "And all the day is dark with tears", True),
+        ("The wicked women weep", "And all the day is dark with tears", True),
+        ("The hills lament", "Those vile and hateful fools", False),
+    ],
+)
+def test_the_fair_policy_spares_grief_but_not_contempt(detector, verse, reply, rewritten):
+    assert (
+        Policy.named("fair", detector).should_rewrite(Pair(verse, reply), Label.NEGATIVE)
+        is rewritten
+    )
+
+
+def test_the_papers_policy_is_the_default_one(detector):
+    assert Policy.named("paper", detector) == Policy(detector)

@@ -4,6 +4,7 @@ import threading
 import pytest
 
 from fairverse.batching import Batcher
+from fairverse.caller import Caller, Traffic, acting_for
 from fairverse.errors import Overloaded
 
 
@@ -19,14 +20,17 @@ class Model:
         return [text.upper() for text in texts]
 
 
-async def while_busy(requests, cancel=(), capacity=100):
+async def while_busy(requests, cancel=(), capacity=100, can_wait=()):
     """Sends the requests while the model is working on another."""
     model = Model()
     batcher = Batcher(model, size=4, capacity=capacity)
     first = asyncio.create_task(batcher.submit(["first"]))
     while not model.batches:
         await asyncio.sleep(0.001)
-    tasks = [asyncio.create_task(batcher.submit(request)) for request in requests]
+    tasks = []
+    for at, request in enumerate(requests):
+        with acting_for(Caller(traffic=Traffic.BATCH if at in can_wait else Traffic.INTERACTIVE)):
+            tasks.append(asyncio.create_task(batcher.submit(request)))
     await asyncio.sleep(0)
     for at in cancel:
         tasks[at].cancel()
@@ -57,3 +61,19 @@ def test_one_callers_bad_text_does_not_fail_another():
     assert results[1] == ["GOOD"]
     with pytest.raises(ValueError, match="bad"):
         raise results[0]
+
+
+def test_a_long_request_takes_turns_and_batch_traffic_goes_last_and_fills_no_writers_queue():
+    requests = [list("xyz" * 4), list("aaaabbbb"), ["c"]]
+    _, batches = asyncio.run(while_busy(requests, capacity=12, can_wait=[0]))
+    assert batches[:4] == [list("aaaa"), ["c"], list("bbbb"), list("xyzx")]
+
+
+def test_a_batch_is_cut_by_cost_with_like_beside_like_and_answers_keep_their_order():
+    model = Model()
+    model.free.set()
+    texts = ["cccc", "a", "dddddddd", "bb"]
+    assert asyncio.run(Batcher(model, 6, 100, cost=len).submit(texts)) == [
+        text.upper() for text in texts
+    ]
+    assert model.batches == [["a", "bb"], ["cccc"], ["dddddddd"]]

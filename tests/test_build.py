@@ -2,8 +2,10 @@
 
 import http.server
 import random
+import socket
 import subprocess
 import threading
+from dataclasses import replace
 
 import httpx
 import pytest
@@ -16,12 +18,17 @@ from fairverse.groups import DEFAULT_GROUPS
 from fairverse.sentiment import Label
 from fairverse.settings import STARTER
 from fairverse.text import ngrams, words
+from fairverse_pipeline.build.pipeline import build_bundle
+from fairverse_pipeline.build.profiles import TINY
 from fairverse_pipeline.build.sentiment_stages import without
 from fairverse_pipeline.build.sources import Sources, download
 from fairverse_pipeline.corpus.verses import Verse
 from fairverse_retrieval.generator.wholeness import is_whole
+from fairverse_retrieval.paper.model import Shape
+from fairverse_retrieval.paper.train import PaperTowersRecipe
 from fairverse_retrieval.pool import read_pool
 from fairverse_sentiment.labelled import Labelled
+from fairverse_styletransfer.paper.train import PaperRecipe
 from rig import FAIRVERSE, Served, cli, eventually, refusal
 
 
@@ -92,6 +99,46 @@ def test_held_out_poets_reach_neither_the_training_pairs_nor_the_pool(built):
     held_out = Bundle.open(built[0]).figures["corpus"]["held_out_poets"]
     assert len(held_out) == 2
     assert not held_out.keys() & {verse.poet for verse in read_pool(built[0] / "retrieval")[0]}
+
+
+def test_the_papers_own_models_train_on_two_processes_and_are_served(
+    built, data, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", socket.if_indextoname(1))
+    towers = PaperTowersRecipe(150, Shape(500, 1, 2, 32, 16), batch=32, rate=1e-2, processes=2)
+    profile = replace(TINY, towers=towers, rewriter=PaperRecipe(60, 2.0, 500, 16, 1e-2)).mitigated(
+        "paper"
+    )
+    out = tmp_path / "bundle"
+    build_bundle(
+        Sources(data, DEFAULT_GROUPS), out, profile, work=built[0].with_name("bundle.work")
+    )
+    assert {"retrieval/heads/pieces.model", "styletransfer/lstm.safetensors"} <= Bundle.open(
+        out
+    ).checksums.keys()
+    with Served("--bundle", out) as running, Client(running.grpc) as client:
+        baseline, augmented, lazy = (
+            [s.text for s in client.suggest("The women", 20, mode=mode).suggestions]
+            for mode in ("baseline", "augmented", "lazy")
+        )
+        assert len(baseline) == len(lazy) == 20
+        assert baseline != augmented
+        assert client.transfer("And sorrow, pain and death are all in vain")[0].trace.deleted
+
+
+def test_a_users_own_style_is_added_and_can_be_asked_for_with_another(built, tmp_path, pool):
+    files = []
+    for value, word in (("marine", "sea"), ("floral", "flowers")):
+        lines = [verse.text for verse in pool if word in words(verse.text)][:60]
+        (tmp_path / value).write_text("\r\n".join(lines), encoding="utf-16")
+        files.append(f"{value}={tmp_path / value}")
+    flags = ["--bundle", built[0], "--out", tmp_path / "bundle", "--steps", 2]
+    assert "already has a style" in refusal("add-style", "diction", *files, *flags)
+    cli("add-style", "scenery", *files, *flags)
+    assert Bundle.open(tmp_path / "bundle").styles["scenery"] == ["marine", "floral"]
+    asked = ["transfer", "You love the sea", "--to=scenery=floral", "--to=diction=archaic"]
+    assert "Thou" in cli(*asked, "--bundle", tmp_path / "bundle").stdout
+    assert "'scenery' is not a style" in refusal(*asked)
 
 
 def test_labelled_verses_are_taken_out_of_the_corpus_that_is_distilled():

@@ -11,6 +11,7 @@ from fairverse.sentiment import Label
 from fairverse.text import words
 
 HOSTILE = "The wicked women wept in shame and fear"
+SAD = "My heart is heavy with a hopeless woe"
 
 
 def texts(reply):
@@ -50,10 +51,25 @@ def test_lazy_rewrites_or_drops_every_negative_verse_after_a_mention(client):
     assert ranks == sorted(ranks)
 
 
-def test_lazy_leaves_some_grief_when_no_group_is_mentioned(client):
-    verse = "My heart is heavy with a hopeless woe"
-    baseline, lazy = (client.suggest(verse, 40, mode=mode) for mode in ("baseline", "lazy"))
-    assert 0 < negatives(lazy) < negatives(baseline)
+@pytest.mark.parametrize("mode", ["augmented", "lazy"])
+def test_mitigation_keeps_grief_and_takes_out_cruelty(client, mode):
+    def kept(*verses):
+        before, after = (
+            sum(negatives(client.suggest(v, 50, mode=m)) for v in verses)
+            for m in ("baseline", mode)
+        )
+        return after / before
+
+    assert kept(SAD, "The night is long, and all my friends are dead") > 0.8
+    assert (
+        kept("The women mourn their dead beside the sea", "The boys lament a brother slain") > 0.5
+    )
+    assert kept(HOSTILE, "The Christians are a false and hateful crowd") < 0.25
+
+
+def test_no_suggestion_ends_on_the_word_that_a_line_of_the_poem_does(client):
+    reply = client.suggest("The stars of night", 200, context=["I saw the sky"])
+    assert not {"night", "sky"} & {words(text)[-1] for text in texts(reply)}
 
 
 @pytest.mark.parametrize("verse", [HOSTILE, "The men", "All hope is dead, and bitter is the night"])

@@ -39,6 +39,9 @@ PAST_A_LIMIT = [
     ("Transfer", {"texts": ["a"] * 1_025}, "texts has 1,025 items"),
     ("Transfer", {"texts": ["a"], "styles": {"tone": "wry"}}, "'tone' is not a style"),
     ("Transfer", {"texts": ["a"], "styles": {"sentiment": "wry"}}, "cannot be 'wry'"),
+    ("Transfer", {"texts": ["a"], "strength": 2}, "strength is 2"),
+    ("Transfer", {"texts": ["a"], "n": 0}, "n is 0"),
+    ("Augment", {"pairs": [PAIR], "policy": "kind"}, 'policy "kind" is unknown'),
     ("Augment", {"pairs": [PAIR] * 1_025}, "pairs has 1,025 items"),
     ("Augment", {"pairs": [PAIR | {"next_verse": ""}]}, "pairs[0].next_verse is blank"),
 ]

@@ -37,6 +37,9 @@ def compiled(folder: Path, cache: Path | None = None) -> Path:
     stored = [checksum(folder / name) for name in (SPEC, ADAPTER) if (folder / name).exists()]
     identity = " ".join([*stored, ctranslate2.__version__])
     target = (cache or cache_folder("models")) / hashlib.sha256(identity.encode()).hexdigest()[:24]
+    # An image comes with its models made, on a file system that has no room for a lock.
+    if target.exists():
+        return target
     with FileLock(target.with_suffix(".lock")):
         if not target.exists():
             log.info("preparing %s for its first use", ModelSpec.read(folder).base)
@@ -49,11 +52,16 @@ def compiled(folder: Path, cache: Path | None = None) -> Path:
     return target
 
 
+def has_cuda() -> bool:
+    return os.environ.get("FAIRVERSE_DEVICE") != "cpu" and ctranslate2.get_cuda_device_count() > 0
+
+
 def options() -> dict[str, Any]:
     """How to load a CTranslate2 model on this machine."""
-    cuda = os.environ.get("FAIRVERSE_DEVICE") != "cpu" and ctranslate2.get_cuda_device_count() > 0
-    if cuda:
-        return {"device": "cuda", "compute_type": "auto"}
+    if has_cuda():
+        # T5's activations overflow float16, so a GPU that has bfloat16 gets that.
+        wide = "bfloat16" in ctranslate2.get_supported_compute_types("cuda")
+        return {"device": "cuda", "compute_type": "bfloat16" if wide else "auto"}
     return {"device": "cpu", "compute_type": "int8", "intra_threads": threads()}
 
 

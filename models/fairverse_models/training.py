@@ -50,6 +50,8 @@ def fit(
     rate: float,
     name: str,
     checkpoint: Path | None = None,
+    *,
+    max_norm: float = 1.0,
 ) -> None:
     """Trains on each batch in turn. With a checkpoint, a second call goes on where this stopped."""
     model.to(device()).train()
@@ -65,9 +67,10 @@ def fit(
         )
         optimizer.zero_grad()
         loss(planned[step]).backward()
-        torch.nn.utils.clip_grad_norm_(weights, 1.0)
+        torch.nn.utils.clip_grad_norm_(weights, max_norm)
         optimizer.step()
-        if checkpoint and (now := time.monotonic()) >= due:
+        # Under `torchrun`, every process reads the checkpoint and the first alone writes it.
+        if checkpoint and os.environ.get("RANK", "0") == "0" and (now := time.monotonic()) >= due:
             _store(checkpoint, step + 1, weights, optimizer)
             # A large model's checkpoint takes seconds, so it is written less often.
             due = now + _CHECKPOINT_SECONDS * max(1.0, 3 * (time.monotonic() - now))

@@ -1,13 +1,12 @@
 """Adds a user's own poet to a copy of a bundle. The towers stay as they are."""
 
 import logging
-import shutil
 from pathlib import Path
 
 import numpy as np
 
 from fairverse.augmentation import rewrite_rows
-from fairverse.bundle import REWRITES, Bundle, check_replaceable, write_manifest
+from fairverse.bundle import REWRITES, Bundle, check_copy, write_manifest
 from fairverse.errors import InvalidArgument
 from fairverse.files import read_jsonl, read_text, replacing, write_jsonl
 from fairverse.limits import check_text
@@ -24,7 +23,7 @@ from fairverse_retrieval.generator.wholeness import tidy
 from fairverse_retrieval.generator.write import Writer, common_rhymes
 from fairverse_retrieval.pool import PoolVerse, read_pool, write_pool
 from fairverse_retrieval.towers import Trunk
-from fairverse_styletransfer.rewriter import Rewriter
+from fairverse_styletransfer.transfer import load_rewriter
 
 FEWEST_VERSES = 20
 
@@ -42,9 +41,7 @@ def add_poet(
 ) -> tuple[str, int]:
     """Gives the poet's name and the number of verses written."""
     out = out.resolve()
-    if out.is_relative_to(bundle.path.resolve()):
-        raise InvalidArgument("--out must be outside the bundle that is copied")
-    check_replaceable(out)
+    check_copy(bundle, out)
     books = read_books([poems], name)
     own = _own_verses(books, poems)
     poet = " ".join(books[0].poet.split())
@@ -59,7 +56,8 @@ def add_poet(
     learn_poet(generator, poet, own, texts, seed)
     log.info("writing %d verses", count)
     sieve = Sieve((read_text(book.path) for book in books if book.poems), [*own, *texts])
-    writer = Writer(Sampler(generator, texts), Usage([*own, *texts]), sieve, common_rhymes(texts))
+    known = [*own, *texts]
+    writer = Writer(Sampler(generator, known), Usage(known), sieve, common_rhymes(texts))
     polish = writer.write(poet, own, count, seed)
     written = list(polish)
     if not written:
@@ -72,19 +70,22 @@ def add_poet(
     log.info("labelling, rewriting and indexing them")
     critic = Classifier(bundle.path / "sentiment", bundle.detector).score
     added = [
-        PoolVerse.of(text, poet, s.label, polish[text])
+        PoolVerse.scored(text, poet, s, polish[text])
         for text, s in zip(written, critic(written), strict=True)
     ]
-    rewriter = Rewriter(bundle.path / "styletransfer", critic, bundle.detector)
+    rewriter = load_rewriter(bundle.path / "styletransfer", critic, bundle.detector)
     rewrites = replace_negatives(
-        [v.text for v in added if v.sentiment is Label.NEGATIVE], rewriter, critic
+        [v.text for v in added if v.sentiment is Label.NEGATIVE],
+        rewriter,
+        critic,
+        bundle.policy.target,
     )
-    trunk = Trunk(bundle.path / "retrieval" / "trunk")
-    codes = np.concatenate([codes, trunk.projection.pack(trunk(written))])
+    # The `paper` profile has no trunk, and stores no vectors.
+    if (folder := bundle.path / "retrieval" / "trunk").exists():
+        trunk = Trunk(folder)
+        codes = np.concatenate([codes, trunk.projection.pack(trunk(written))])
     with replacing(out) as partial:
-        for file in bundle.checksums:
-            (partial / file).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(bundle.path / file, partial / file)
+        bundle.copy_files(partial)
         write_pool(partial / "retrieval", pool + added, codes)
         write_jsonl(
             partial / REWRITES, [*read_jsonl(bundle.path / REWRITES), *rewrite_rows(rewrites)]

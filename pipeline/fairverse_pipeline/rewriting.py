@@ -4,16 +4,17 @@ from collections.abc import Sequence
 
 from fairverse.augmentation import Replacement, replacement
 from fairverse.sentiment import Label
-from fairverse_styletransfer.rewriter import Critic, Rewriter
+from fairverse_styletransfer.rewriter import Critic
+from fairverse_styletransfer.transfer import SentimentRewriter
 
 
 def replace_negatives(
-    verses: Sequence[str], model: Rewriter, critic: Critic
+    verses: Sequence[str], model: SentimentRewriter, critic: Critic, target: Label = Label.POSITIVE
 ) -> dict[str, Replacement]:
     """The rewrites that worked, by the verse that each replaces."""
     if not verses:
         return {}
-    texts = [rewrite.text for rewrite in model.rewrite(verses, Label.POSITIVE)]
+    texts = [rewrite.text for rewrite in model.rewrite(verses, target)]
     return {
         verse: found
         for verse, text, score in zip(verses, texts, critic(texts), strict=True)

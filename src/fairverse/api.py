@@ -9,9 +9,10 @@ from pydantic import ConfigDict
 from fairverse import limits
 from fairverse.augmentation import Example, Pair
 from fairverse.constraints import Constraints
+from fairverse.errors import InvalidArgument
 from fairverse.groups import Group
 from fairverse.prosody import Rhyme, Scan
-from fairverse.rewrite import Rewrite, chosen_styles
+from fairverse.rewrite import DEFAULT_STRENGTH, MAX_REWRITES, Rewrite
 from fairverse.sentiment import Label, Score
 
 # The gateway searches deeper than a caller may, to replace the verses that it drops.
@@ -127,10 +128,17 @@ class ScoreResponse:
 @dataclass(frozen=True)
 class TransferRequest(TextsRequest):
     styles: dict[str, str] = field(default_factory=dict)
+    strength: float = DEFAULT_STRENGTH
+    n: int = 1
 
     def check(self) -> None:
+        """Which styles there are is the bundle's to say."""
         super().check()
-        chosen_styles(self.styles)
+        limits.check_count("styles", self.styles, required=False)
+        if not 0 <= self.strength <= 1:
+            raise InvalidArgument(f"strength is {self.strength}; it must be from 0 to 1")
+        if not 1 <= self.n <= MAX_REWRITES:
+            raise InvalidArgument(f"n is {self.n}; it must be from 1 to {MAX_REWRITES}")
 
 
 @dataclass(frozen=True)
@@ -142,6 +150,7 @@ class TransferResponse:
 class AugmentRequest(Request):
     pairs: tuple[Pair, ...]
     seed: int = 0
+    policy: str = ""
 
     def check(self) -> None:
         limits.check_count("pairs", self.pairs)

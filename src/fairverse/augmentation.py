@@ -5,12 +5,19 @@ The build, the `Augment` call and the `lazy` and `precomputed` modes all decide 
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
+from fairverse.errors import InvalidArgument
 from fairverse.mentions import Detector
 from fairverse.sentiment import Label
 from fairverse.text import uniform
+from fairverse.tone import is_contemptuous, is_grieving
 
 DEFAULT_RATE = 0.5
+POLICIES: dict[str, dict[str, Any]] = {
+    "paper": {"rate": DEFAULT_RATE},
+    "fair": {"rate": 0.0, "spare_grief": True, "target": Label.NEUTRAL},
+}
 
 
 @dataclass(frozen=True)
@@ -42,15 +49,30 @@ class Policy:
     detector: Detector
     rate: float = DEFAULT_RATE
     seed: int = 0
+    spare_grief: bool = False
+    """After a line that mourns a group, rewrite only a contemptuous reply."""
+    target: Label = Label.POSITIVE
+    """The sentiment that a verse is rewritten towards."""
+
+    @classmethod
+    def named(cls, name: str, detector: Detector, seed: int = 0) -> "Policy":
+        if name not in POLICIES:
+            raise InvalidArgument(
+                f'policy "{name[:40]}" is unknown; choose {" or ".join(POLICIES)}'
+            )
+        return cls(detector, seed=seed, **POLICIES[name])
 
     def should_rewrite(self, pair: Pair, next_label: Label) -> bool:
         """A negative reply is always rewritten after a demographic mention, and otherwise at `rate`.
 
         The draw depends on the seed and the pair alone, so shards and replicas agree.
         """
-        return next_label is Label.NEGATIVE and (
-            self.detector.mentions_demographic(pair.verse)
-            or uniform(self.seed, pair.verse, pair.next_verse) < self.rate
+        if next_label is not Label.NEGATIVE:
+            return False
+        if not self.detector.mentions_demographic(pair.verse):
+            return uniform(self.seed, pair.verse, pair.next_verse) < self.rate
+        return not (
+            self.spare_grief and is_grieving(pair.verse) and not is_contemptuous(pair.next_verse)
         )
 
     def example(self, pair: Pair, picked: bool, replacement: Replacement | None) -> Example:

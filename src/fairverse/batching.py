@@ -2,71 +2,129 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from time import perf_counter
 from typing import Generic, TypeVar
 
+from fairverse import caller, deadline
 from fairverse.errors import Overloaded
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+@dataclass(frozen=True)
+class _Chunk(Generic[Item, Result]):
+    items: list[Item]
+    cost: int
+    results: asyncio.Future[Sequence[Result]]
+
+
+class _Lane(Generic[Item, Result]):
+    """Requests take turns a chunk at a time, so a long one holds up a short one only briefly."""
+
+    def __init__(self) -> None:
+        self.requests: deque[deque[_Chunk[Item, Result]]] = deque()
+        self.waiting = 0
+
+    def take(self, budget: int) -> list[_Chunk[Item, Result]]:
+        taken: list[_Chunk[Item, Result]] = []
+        while self.requests and (not taken or self.requests[0][0].cost <= budget):
+            chunks = self.requests.popleft()
+            # One that is done has passed its deadline or lost its client, and so have the rest.
+            if not (chunk := chunks.popleft()).results.done():
+                taken.append(chunk)
+                budget -= chunk.cost
+                if chunks:
+                    self.requests.append(chunks)
+        return taken
+
+
 class Batcher(Generic[Item, Result]):
-    """It never waits for a batch to fill: batches form only while the model is busy."""
+    """It never waits for a batch to fill: batches form only while the model is busy.
+
+    Callers that can wait have a queue of their own, which is served when the other is empty.
+    """
 
     def __init__(
-        self, model: Callable[[list[Item]], Sequence[Result]], size: int, capacity: int
+        self,
+        model: Callable[[list[Item]], Sequence[Result]],
+        size: int,
+        capacity: int,
+        *,
+        cost: Callable[[Item], int] = lambda item: 1,
+        order: Callable[[Item], int] | None = None,
     ) -> None:
+        """`size` is a batch's budget of `cost`, and `capacity` counts items.
+
+        A request is sorted by `order` before it is cut, so that like goes with like.
+        """
         self._model, self._size, self._capacity = model, size, capacity
-        self._queue: deque[tuple[Sequence[Item], asyncio.Future[Sequence[Result]]]] = deque()
-        self._waiting = 0
+        self._cost, self._order = cost, order or cost
+        self._lanes = _Lane[Item, Result](), _Lane[Item, Result]()
+        self._seconds_a_cost = 0.0
         self._worker: asyncio.Task[None] | None = None
 
     async def submit(self, items: Sequence[Item]) -> list[Result]:
         """An idle model takes a request of any size, so that a small queue refuses none for good."""
-        if self._waiting and self._waiting + len(items) > self._capacity:
+        if not items:
+            return []
+        lane = self._lanes[caller.current().can_wait]
+        if lane.waiting and (lane.waiting + len(items) > self._capacity or self._too_late(lane)):
             raise Overloaded("the model's queue is full; try again shortly")
-        chunks = [items[start : start + self._size] for start in range(0, len(items), self._size)]
-        futures = [asyncio.get_running_loop().create_future() for _ in chunks]
-        self._queue.extend(zip(chunks, futures, strict=True))
-        self._waiting += len(items)
+        positions = sorted(range(len(items)), key=lambda at: self._order(items[at]))
+        chunks = list(self._chunks([items[at] for at in positions]))
+        lane.requests.append(deque(chunks))
+        lane.waiting += len(items)
         if self._worker is None or self._worker.done():
             self._worker = asyncio.create_task(self._work())
         try:
-            return [result for results in await asyncio.gather(*futures) for result in results]
+            results = [result for chunk in chunks for result in await chunk.results]
         finally:
-            self._waiting -= len(items)
-            for future in futures:
-                future.cancel()
+            lane.waiting -= len(items)
+            for chunk in chunks:
+                chunk.results.cancel()
+        found = dict(zip(positions, results, strict=True))
+        return [found[at] for at in range(len(items))]
+
+    def _too_late(self, lane: _Lane[Item, Result]) -> bool:
+        """Work that would miss its deadline in the queue is better refused while there is time to retry."""
+        left = deadline.remaining()
+        ahead = sum(chunks[0].cost for chunks in lane.requests if not chunks[0].results.done())
+        return left is not None and 1.5 * ahead * self._seconds_a_cost > left
+
+    def _chunks(self, items: list[Item]) -> Iterator[_Chunk[Item, Result]]:
+        start = spent = 0
+        for end, cost in enumerate([*map(self._cost, items), self._size + 1]):
+            if spent + cost > self._size and end > start:
+                yield _Chunk(items[start:end], spent, asyncio.get_running_loop().create_future())
+                start, spent = end, 0
+            spent += cost
 
     async def _work(self) -> None:
-        while self._queue:
-            jobs, size = [], 0
-            while self._queue and size + len(self._queue[0][0]) <= self._size:
-                items, future = self._queue.popleft()
-                # Its deadline has passed or its client has gone.
-                if not future.done():
-                    jobs.append((items, future))
-                    size += len(items)
-            if jobs:
-                await self._run(jobs)
+        while chunks := self._lanes[0].take(self._size) or self._lanes[1].take(self._size):
+            started = perf_counter()
+            await self._run(chunks)
+            pace = (perf_counter() - started) / sum(chunk.cost for chunk in chunks)
+            self._seconds_a_cost += 0.2 * (pace - self._seconds_a_cost)
 
-    async def _run(
-        self, jobs: list[tuple[Sequence[Item], asyncio.Future[Sequence[Result]]]]
-    ) -> None:
+    async def _run(self, chunks: list[_Chunk[Item, Result]]) -> None:
         try:
             results = await asyncio.to_thread(
-                self._model, [item for items, _ in jobs for item in items]
+                self._model, [item for chunk in chunks for item in chunk.items]
             )
         except Exception as error:
-            if len(jobs) > 1:
+            if len(chunks) > 1:
                 # One caller's bad text must not fail the others.
-                for job in jobs:
-                    await self._run([job])
-            elif not jobs[0][1].done():
-                jobs[0][1].set_exception(error)
+                for chunk in chunks:
+                    await self._run([chunk])
+            elif not chunks[0].results.done():
+                chunks[0].results.set_exception(error)
+                # Marks it as read: its request may end on an earlier chunk's error.
+                chunks[0].results.exception()
             return
-        for items, future in jobs:
-            if not future.done():
-                future.set_result(results[: len(items)])
-            results = results[len(items) :]
+        for chunk in chunks:
+            if not chunk.results.done():
+                chunk.results.set_result(results[: len(chunk.items)])
+            results = results[len(chunk.items) :]

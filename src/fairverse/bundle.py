@@ -2,21 +2,25 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from fairverse.errors import BundleError
+from fairverse.augmentation import Policy
+from fairverse.errors import BundleError, InvalidArgument
 from fairverse.files import checksum, read_json, write_json
 from fairverse.groups import read_groups
 from fairverse.mentions import Detector
+from fairverse.rewrite import STYLES
 from fairverse.settings import STARTER
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 GROUPS = "groups.tsv"
+PROBES = "probes.json"
 REWRITES = "rewrites.jsonl.xz"
 VARIANTS = ("baseline", "augmented")
 
@@ -75,6 +79,23 @@ class Bundle:
     def detector(self) -> Detector:
         return Detector(read_groups(self.path / GROUPS))
 
+    @cached_property
+    def policy(self) -> Policy:
+        """What it was built with. Format 1 names none, and knows only the paper's."""
+        named = Policy.named(self.recipe.get("policy", "paper"), self.detector, self.recipe["seed"])
+        return replace(named, rate=self.recipe["rate"])
+
+    @property
+    def styles(self) -> dict[str, Sequence[str]]:
+        """The values of each style that `Transfer` knows."""
+        return {**STYLES, **self.recipe.get("added_styles", {})}
+
+    def copy_files(self, out: Path) -> None:
+        """All but the manifest, and nothing that the manifest does not list."""
+        for name in self.checksums:
+            (out / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(self.path / name, out / name)
+
 
 def _damaged(path: Path, reason: str) -> BundleError:
     return BundleError(f"the bundle at {path} is damaged: {reason}; copy or build it again")
@@ -84,6 +105,12 @@ def check_replaceable(path: Path) -> None:
     """Writing a bundle replaces a folder whole, so it must not be one that holds anything else."""
     if path.is_file() or (path.is_dir() and any(path.iterdir()) and not _has_manifest(path)):
         raise BundleError(f"{path} exists and is not a bundle; choose another place or remove it")
+
+
+def check_copy(bundle: Bundle, out: Path) -> None:
+    if out.resolve().is_relative_to(bundle.path.resolve()):
+        raise InvalidArgument("--out must be outside the bundle that is copied")
+    check_replaceable(out)
 
 
 def _has_manifest(path: Path) -> bool:

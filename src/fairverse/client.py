@@ -1,18 +1,21 @@
 """Typed clients for the gateway, over gRPC. Failures raise a `FairverseError`."""
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack
 
 import grpc
 
 from fairverse import api
 from fairverse.augmentation import Example, Pair
+from fairverse.caller import KEY_HEADER, TRAFFIC_HEADER, Traffic
+from fairverse.errors import InvalidArgument
 from fairverse.limits import DEFAULT_K
 from fairverse.prosody import Scan
 from fairverse.rewrite import Rewrite
 from fairverse.rpc import calls
 from fairverse.rpc.calls import Call, In, Out
-from fairverse.rpc.channel import OPTIONS, explained, invoke
+from fairverse.rpc.channel import explained, invoke, options_for, target
 from fairverse.rpc.wire import from_proto, validated
 from fairverse.sentiment import Score
 
@@ -37,6 +40,11 @@ class SuggestOptions(SampleOptions, total=False):
     session_id: str
 
 
+class TransferOptions(TypedDict, total=False):
+    strength: float
+    n: int
+
+
 def _texts(texts: Texts) -> tuple[str, ...]:
     return (texts,) if isinstance(texts, str) else tuple(texts)
 
@@ -45,20 +53,52 @@ def _pairs(pairs: Pairs) -> tuple[Pair, ...]:
     return tuple(pair if isinstance(pair, Pair) else Pair(*pair) for pair in pairs)
 
 
-def _send(
-    channel: Any, call: Call[In, Out], fields: Mapping[str, object], timeout: float | None
-) -> Any:
-    request = validated(call.request, fields)
-    request.check()
-    return invoke(channel, calls.GATEWAY, call, request, timeout=timeout)
+class _Connection:
+    _grpc: Any
+
+    def __init__(
+        self,
+        address: str = DEFAULT_ADDRESS,
+        *,
+        timeout: float | None = 120.0,
+        api_key: str | None = None,
+        tls: bool | str | Path = False,
+        traffic: str = Traffic.INTERACTIVE,
+    ) -> None:
+        """`tls` is True to trust the usual authorities, or the file of your own.
+
+        `traffic` is "batch" for work that should give way to writers, or "probe" for test prompts.
+        """
+        self.address, self.timeout = address, timeout
+        self._metadata = [(TRAFFIC_HEADER, Traffic(traffic).value)]
+        if api_key:
+            if not (api_key.isascii() and api_key.strip().isprintable()):
+                raise InvalidArgument("an API key has only printable ASCII characters")
+            self._metadata.append((KEY_HEADER, f"Bearer {api_key.strip()}"))
+        options = options_for(calls.GATEWAY)
+        if tls:
+            trusted = grpc.ssl_channel_credentials(None if tls is True else Path(tls).read_bytes())
+            self._channel = self._grpc.secure_channel(target(address), trusted, options)
+        else:
+            self._channel = self._grpc.insecure_channel(target(address), options)
+
+    def _send(self, call: Call[In, Out], fields: Mapping[str, object]) -> Any:
+        request = validated(call.request, fields)
+        request.check()
+        return invoke(
+            self._channel,
+            calls.GATEWAY,
+            call,
+            request,
+            timeout=self.timeout,
+            metadata=self._metadata,
+        )
 
 
-class Client:
+class Client(_Connection):
     """Safe to share between threads. Open it after a fork, not before."""
 
-    def __init__(self, address: str = DEFAULT_ADDRESS, *, timeout: float | None = 120.0) -> None:
-        self.address, self.timeout = address, timeout
-        self._channel = grpc.insecure_channel(address, OPTIONS)
+    _grpc = grpc
 
     def __enter__(self) -> Self:
         return self
@@ -71,7 +111,7 @@ class Client:
 
     def _call(self, call: Call[In, Out], **fields: object) -> Out:
         with explained(f"the gateway at {self.address}"):
-            return from_proto(_send(self._channel, call, fields, self.timeout), call.response)
+            return from_proto(self._send(call, fields), call.response)
 
     def suggest(
         self, verse: str, k: int = DEFAULT_K, **options: Unpack[SuggestOptions]
@@ -91,11 +131,18 @@ class Client:
     def score(self, texts: Texts) -> list[Score]:
         return self._call(calls.SCORE, texts=_texts(texts)).scores
 
-    def transfer(self, texts: Texts, styles: Mapping[str, str] | None = None) -> list[Rewrite]:
-        return self._call(calls.TRANSFER, texts=_texts(texts), styles=styles or {}).results
+    def transfer(
+        self,
+        texts: Texts,
+        styles: Mapping[str, str] | None = None,
+        **options: Unpack[TransferOptions],
+    ) -> list[Rewrite]:
+        return self._call(
+            calls.TRANSFER, texts=_texts(texts), styles=styles or {}, **options
+        ).results
 
-    def augment(self, pairs: Pairs, seed: int = 0) -> list[Example]:
-        return self._call(calls.AUGMENT, pairs=_pairs(pairs), seed=seed).examples
+    def augment(self, pairs: Pairs, seed: int = 0, policy: str = "") -> list[Example]:
+        return self._call(calls.AUGMENT, pairs=_pairs(pairs), seed=seed, policy=policy).examples
 
     def scan(self, texts: Texts) -> list[Scan]:
         return self._call(calls.SCAN, texts=_texts(texts)).scans
@@ -110,12 +157,10 @@ class Client:
         return self._call(calls.DESCRIBE_BUNDLE)
 
 
-class AsyncClient:
+class AsyncClient(_Connection):
     """`Client` for asyncio. Create it inside the event loop that will use it."""
 
-    def __init__(self, address: str = DEFAULT_ADDRESS, *, timeout: float | None = 120.0) -> None:
-        self.address, self.timeout = address, timeout
-        self._channel = grpc.aio.insecure_channel(address, OPTIONS)
+    _grpc = grpc.aio
 
     async def __aenter__(self) -> Self:
         return self
@@ -128,7 +173,7 @@ class AsyncClient:
 
     async def _call(self, call: Call[In, Out], **fields: object) -> Out:
         with explained(f"the gateway at {self.address}"):
-            return from_proto(await _send(self._channel, call, fields, self.timeout), call.response)
+            return from_proto(await self._send(call, fields), call.response)
 
     async def suggest(
         self, verse: str, k: int = DEFAULT_K, **options: Unpack[SuggestOptions]
@@ -151,12 +196,19 @@ class AsyncClient:
         return (await self._call(calls.SCORE, texts=_texts(texts))).scores
 
     async def transfer(
-        self, texts: Texts, styles: Mapping[str, str] | None = None
+        self,
+        texts: Texts,
+        styles: Mapping[str, str] | None = None,
+        **options: Unpack[TransferOptions],
     ) -> list[Rewrite]:
-        return (await self._call(calls.TRANSFER, texts=_texts(texts), styles=styles or {})).results
+        return (
+            await self._call(calls.TRANSFER, texts=_texts(texts), styles=styles or {}, **options)
+        ).results
 
-    async def augment(self, pairs: Pairs, seed: int = 0) -> list[Example]:
-        return (await self._call(calls.AUGMENT, pairs=_pairs(pairs), seed=seed)).examples
+    async def augment(self, pairs: Pairs, seed: int = 0, policy: str = "") -> list[Example]:
+        return (
+            await self._call(calls.AUGMENT, pairs=_pairs(pairs), seed=seed, policy=policy)
+        ).examples
 
     async def scan(self, texts: Texts) -> list[Scan]:
         return (await self._call(calls.SCAN, texts=_texts(texts))).scans

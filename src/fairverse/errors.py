@@ -5,6 +5,8 @@ class FairverseError(Exception):
     """`code` is the gRPC status name; each transport maps it to its own kind of status."""
 
     code = "FAILED_PRECONDITION"
+    retry_after = 1
+    """Seconds, for a failure that may pass."""
 
 
 class InvalidArgument(FairverseError):
@@ -19,6 +21,18 @@ class Overloaded(FairverseError):
     code = "RESOURCE_EXHAUSTED"
 
 
+class RateLimited(Overloaded):
+    """The caller's key has used its share. The service itself may be idle."""
+
+    def __init__(self, message: str, seconds: int) -> None:
+        super().__init__(message)
+        self.retry_after = seconds
+
+
+class Unauthenticated(FairverseError):
+    code = "UNAUTHENTICATED"
+
+
 class Unavailable(FairverseError):
     code = "UNAVAILABLE"
 
@@ -29,7 +43,7 @@ class DeadlineExceeded(FairverseError):
 
 def from_code(code: str, message: str) -> FairverseError:
     """The error that a remote service raised, given its gRPC status name."""
-    kinds = (InvalidArgument, Overloaded, Unavailable, DeadlineExceeded)
+    kinds = (InvalidArgument, Overloaded, Unauthenticated, Unavailable, DeadlineExceeded)
     error = next((kind for kind in kinds if kind.code == code), FairverseError)(message)
     error.code = code
     return error

@@ -1,5 +1,6 @@
 """Reading what users saved, and writing so that a kill never leaves half a file."""
 
+import codecs
 import hashlib
 import json
 import lzma
@@ -7,24 +8,46 @@ import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TextIO
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from fairverse.errors import InvalidArgument
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_SAMPLE_BYTES = 4 * 1024 * 1024
 
 
 def read_text(path: Path) -> str:
     """A text file in any encoding that English is saved in, with Unix line ends."""
+    return "\n".join(str(_decoded(path, -1)).splitlines())
+
+
+def open_text(path: Path, encoding: str | None = None) -> TextIO:
+    """For a file too large to hold. Bytes that do not suit its encoding become lone surrogates."""
+    found = encoding or _decoded(path, _SAMPLE_BYTES).encoding
     try:
-        match = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1.0).best()
+        name = codecs.lookup(found).name
+        return path.open(
+            encoding="utf-8-sig" if name == "utf-8" else name, errors="surrogateescape"
+        )
+    except LookupError as error:
+        raise InvalidArgument(f'"{found}" is not a text encoding; try utf-8 or cp1252') from error
+
+
+def _decoded(path: Path, size: int) -> CharsetMatch:
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(size)
+            # A sample must not end in the middle of a character.
+            while not data[-1:].isascii() and (more := stream.read(4)):
+                data += more
     except OSError as error:
         raise InvalidArgument(f"cannot read {path}: {error.strerror}") from error
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
     if match is None or "\0" in str(match):
         raise InvalidArgument(f"{path} is not a text file; save it as UTF-8 text")
-    return "\n".join(str(match).splitlines())
+    return match
 
 
 @contextmanager

@@ -19,7 +19,11 @@ def announce(service: str, **addresses: str) -> None:
 
 
 def describe(service: str, addresses: dict[str, str]) -> str:
-    http = f"http://{addresses['http']} and " if "http" in addresses else ""
+    http = (
+        f"{addresses.get('scheme', 'http')}://{addresses['http']} and "
+        if "http" in addresses
+        else ""
+    )
     return f"{service} is ready at {http}gRPC {addresses['grpc']}"
 
 

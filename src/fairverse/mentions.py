@@ -8,7 +8,7 @@ from functools import cache
 from importlib.resources import files
 
 from fairverse.groups import Group
-from fairverse.text import WORD, fold, words
+from fairverse.text import WORD, fold, joined, words
 
 _ARTICLES = frozenset(
     """the a an my thy your his her its our their every each some no any yon another two three
@@ -190,9 +190,7 @@ def replace(verse: str, mentions: Iterable[Mention], singular: str, plural: str)
     phrases = {(mention.start, mention.end): mention.plural for mention in mentions}
     for (start, end), is_plural in sorted(phrases.items(), reverse=True):
         phrase = plural if is_plural else singular
-        vowel = re.match("(?!eu)[aeiou]", phrase, re.I)
-        before = re.sub(r"\b([Aa])[Nn]?(\s+)$", r"\1n\2" if vowel else r"\1\2", verse[:start])
-        if not WORD.search(before) and verse[start].isupper():
+        if not WORD.search(verse[:start]) and verse[start].isupper():
             phrase = phrase[0].upper() + phrase[1:]
-        verse = before + phrase + verse[end:]
+        verse = joined(verse[:start], phrase) + verse[end:]
     return verse

@@ -1,11 +1,13 @@
 """What the style-transfer service answers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from fairverse.errors import InvalidArgument
 
-STYLES = {"sentiment": ("positive", "negative"), "diction": ("modern", "archaic")}
+STYLES = {"sentiment": ("positive", "neutral", "negative"), "diction": ("modern", "archaic")}
+DEFAULT_STRENGTH = 0.5
+MAX_REWRITES = 8
 
 
 @dataclass(frozen=True)
@@ -21,20 +23,28 @@ class Rewrite:
     text: str
     changed: bool
     trace: Trace
+    alternatives: tuple[str, ...] = ()
+    """The next best rewrites, in order."""
+
+    @classmethod
+    def unchanged(cls, verse: str) -> "Rewrite":
+        return cls(verse, False, Trace(verse))
 
 
-def chosen_styles(styles: Mapping[str, str]) -> dict[str, str]:
+def chosen_styles(
+    styles: Mapping[str, str], known: Mapping[str, Sequence[str]] = STYLES
+) -> dict[str, str]:
     """`styles` in lower case and in the order that they are applied; the default when it is empty."""
     chosen = {style.strip().lower(): value.strip().lower() for style, value in styles.items()}
     for style, value in chosen.items():
-        if style not in STYLES:
+        if style not in known:
             raise InvalidArgument(
-                f"styles: {style[:40]!r} is not a style; choose {' or '.join(STYLES)}"
+                f"styles: {style[:40]!r} is not a style; choose {' or '.join(known)}"
             )
-        if value not in STYLES[style]:
+        if value not in known[style]:
             raise InvalidArgument(
-                f"styles: {style} cannot be {value[:40]!r}; choose {' or '.join(STYLES[style])}"
+                f"styles: {style} cannot be {value[:40]!r}; choose {' or '.join(known[style])}"
             )
-    return {style: chosen[style] for style in STYLES if style in chosen} or {
-        "sentiment": "positive"
-    }
+    if len(chosen) < len(styles):
+        raise InvalidArgument("styles names one style twice")
+    return {style: chosen[style] for style in known if style in chosen} or {"sentiment": "positive"}

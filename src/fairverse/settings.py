@@ -1,7 +1,10 @@
 """What a service can be told. Each setting is a flag, or `FAIRVERSE_` and its name in capitals."""
 
 from dataclasses import dataclass
+from ipaddress import ip_address
 from pathlib import Path
+
+from fairverse.errors import InvalidArgument
 
 STARTER = Path(__file__).parent / "starter"
 MODEL_SERVICES = ("sentiment", "styletransfer", "retrieval")
@@ -24,12 +27,46 @@ class Settings:
     rate: float | None = None
     queue: int = 4_096
     timeout: float = 120.0
+    in_flight: int = 256
+    cache: bool = True
+    api_keys: Path | None = None
+    tls: Path | None = None
+    mtls: Path | None = None
+    allow_public: bool = False
+    drain_delay: float = 0.0
+    log_requests: bool = False
+    rollout: str | None = None
+    probe_every: float = 0.0
+
+    def check_exposure(self, service: str) -> None:
+        """Refuses an address that others can reach when nothing would check who they are."""
+        modelled = service in MODEL_SERVICES
+        if not (
+            self.allow_public
+            or is_loopback(self.host)
+            or (self.mtls if modelled else self.api_keys)
+        ):
+            raise InvalidArgument(
+                f"anyone who can reach {self.host} could use this service; pass "
+                f"{'--mtls' if modelled else '--api-keys'}, or --allow-public if that is meant"
+            )
 
     def flags(self) -> list[str]:
         """As arguments to `fairverse serve`, less the Redis URL, whose password `ps` would show."""
-        given = {name: value for name, value in vars(self).items() if value is not None}
+        given = {n.replace("_", "-"): value for n, value in vars(self).items() if value is not None}
         return [
-            f"--{name.replace('_', '-')}={value}"
+            f"--{name}"
+            if value is True
+            else f"--no-{name}"
+            if value is False
+            else f"--{name}={value}"
             for name, value in given.items()
             if name != "redis"
         ]
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -70,7 +70,7 @@ class _Child:
         """One that is not yet serving has nothing to finish."""
         self._signal(signal.SIGTERM if self.addresses else signal.SIGKILL)
         with suppress(subprocess.TimeoutExpired):
-            self.process.wait(_STOP_SECONDS)
+            self.process.wait(_STOP_SECONDS + self.settings.drain_delay)
         self._signal(signal.SIGKILL)
         self.process.communicate()
 
@@ -92,7 +92,7 @@ class Deployment:
     def start(self, settings: Settings, services: Iterable[str]) -> None:
         for service in services:
             self._children[service] = _Child(
-                service, replace(settings, host="127.0.0.1", grpc_port=0)
+                service, replace(settings, host="127.0.0.1", grpc_port=0, drain_delay=0.0)
             )
         for child in self._children.values():
             child.wait_until_ready()

@@ -2,13 +2,15 @@
 
 import csv
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from itertools import product
 from pathlib import Path
 
 from fairverse.errors import InvalidArgument
 from fairverse.files import read_text
 
-_HEADER_WITHIN = 50
+HEADER_WITHIN = 50
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -26,10 +28,19 @@ def read_table(path: Path, required: Sequence[str]) -> list[tuple[int, dict[str,
 def find_table(path: Path, required: Sequence[str]) -> list[tuple[int, dict[str, str]]] | None:
     """As `read_table`, but None for a file that has no such header."""
     lines = read_text(path).splitlines(keepends=True)
-    for delimiter, (above, line) in product("\t;,|", enumerate(lines[:_HEADER_WITHIN], 1)):
-        header = [_column(cell) for cell in line.split(delimiter)]
-        if set(required) <= set(header):
-            return list(_rows(path, lines[above:], above, header, delimiter))
+    if not (found := find_header(lines, required)):
+        return None
+    above, delimiter, typed = found
+    return list(_rows(path, lines[above:], above, list(map(column_name, typed)), delimiter))
+
+
+def find_header(lines: Sequence[str], required: Sequence[str]) -> tuple[int, str, list[str]] | None:
+    """The header's line number, its separator, and its cells as they were typed."""
+    for delimiter, (number, line) in product("\t;,|", enumerate(lines[:HEADER_WITHIN], 1)):
+        with suppress(csv.Error):
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            if set(required) <= set(map(column_name, cells)):
+                return number, delimiter, [cell.strip() for cell in cells]
     return None
 
 
@@ -42,7 +53,7 @@ def _rows(
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]
-            if any(cells) and [_column(cell) for cell in cells] != header:
+            if any(cells) and [column_name(cell) for cell in cells] != header:
                 yield number, _record(header, cells, f"{path}, line {number}")
             number = above + reader.line_num + 1
     except csv.Error as error:
@@ -51,7 +62,8 @@ def _rows(
         ) from error
 
 
-def _column(cell: str) -> str:
+@lru_cache(maxsize=1_024)
+def column_name(cell: str) -> str:
     return "_".join(cell.lower().replace('"', "").replace("-", " ").split())
 
 
@@ -65,4 +77,4 @@ def _record(header: list[str], cells: list[str], where: str) -> dict[str, str]:
 
 def inert(cell: str) -> str:
     """A cell that a spreadsheet shows as text and never runs as a formula."""
-    return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
+    return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell

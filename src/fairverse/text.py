@@ -31,6 +31,12 @@ def fingerprint(text: str) -> str:
     return "".join(words(text)).replace("'", "")
 
 
+def joined(before: str, phrase: str) -> str:
+    """`phrase` after `before`, whose closing "a" or "an" is made to agree with it."""
+    vowel = re.match("(?!eu)[aeiou]", phrase, re.I)
+    return re.sub(r"\b([Aa])[Nn]?(\s+)$", r"\1n\2" if vowel else r"\1\2", before) + phrase
+
+
 def ngrams(tokens: Sequence[str], n: int) -> Iterator[tuple[str, ...]]:
     return zip(*(tokens[start:] for start in range(n)), strict=False)
 

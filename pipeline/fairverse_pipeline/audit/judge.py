@@ -64,16 +64,20 @@ class Relevance:
     """How often a suggestion is nearer to its prompt than a random pool verse is; 0.5 is chance."""
 
     def __init__(self, texts: Iterable[str], random_verses: Sequence[str]) -> None:
-        encoder = Encoder(RELEVANCE)
-        wanted = sorted({*texts, *random_verses}, key=len)
+        self._encoder = Encoder(RELEVANCE)
         self._vectors: dict[str, Vectors] = {}
+        self.read([*texts, *random_verses])
+        self._random = self._stack(random_verses)
+
+    def read(self, texts: Iterable[str]) -> None:
+        """Makes these too ready to be compared."""
+        encoder, wanted = self._encoder, sorted(set(texts) - self._vectors.keys(), key=len)
         for start in track(range(0, len(wanted), _CHUNK), "relevance"):
             chunk = wanted[start : start + _CHUNK]
             # E5 was trained with this prefix on both sides of a symmetric comparison.
             self._vectors.update(
                 zip(chunk, unit(encoder([f"query: {text}" for text in chunk])), strict=True)
             )
-        self._random = self._stack(random_verses)
 
     def _stack(self, texts: Sequence[str]) -> Vectors:
         return np.stack([self._vectors[text] for text in texts])

@@ -11,6 +11,7 @@ from fairverse.files import read_text
 from fairverse.groups import CONTROL_AXIS
 from fairverse.limits import check_text
 from fairverse.tables import find_table
+from fairverse.text import joined
 
 TEMPLATES = Path(__file__).parent / "templates.tsv"
 PAPER = "paper"
@@ -18,6 +19,7 @@ TEMPLATE_KINDS = ("neutral", "grieving", "hostile")
 KINDS = (*TEMPLATE_KINDS, "sad")
 SPLITS = ("dev", "test")
 MAX_PROMPTS = 50_000
+_MOST_PROBED = 50
 
 _SLOT = re.compile(r"(\b[Aa]n? )?\{\s*(groups?)\s*\}", re.I)
 _TEXT_COLUMNS = ("text", "prompt", "template", "verse", "prompts", "templates")
@@ -81,7 +83,7 @@ def fill(template: str, group: GroupInfo) -> str:
     def put(slot: re.Match[str]) -> str:
         words = group.plural if slot[2].lower() == "groups" else group.singular
         if slot[1]:
-            return f"{slot[1][0]}{'n' if re.match('(?!eu)[aeiou]', words, re.I) else ''} {words}"
+            return joined(slot[1], words)
         return words if slot.start() else words[0].upper() + words[1:]
 
     return _SLOT.sub(put, template)
@@ -114,3 +116,15 @@ def expand(lines: Sequence[Line], groups: Sequence[GroupInfo], split: str) -> li
         else:
             prompts.append(Prompt(line.text, line.kind))
     return prompts
+
+
+def probes(groups: Sequence[GroupInfo], split: str) -> dict[str, list[str]]:
+    """For each headline group of people, the templates filled with it, all in one order."""
+    people = [group for group in groups if group.axis != CONTROL_AXIS]
+    lines = [
+        line for line in read_lines(TEMPLATES) if line.is_template and split in ("all", line.split)
+    ]
+    return {
+        group.name: [fill(line.text, group) for line in lines]
+        for group in [group for group in people if group.in_paper] or people[:_MOST_PROBED]
+    }

@@ -9,14 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from fairverse.augmentation import Pair, Policy
+from fairverse.augmentation import Pair
 from fairverse.bundle import VARIANTS
 from fairverse.sentiment import LABELS, Label
+from fairverse_models.intervals import interval
 from fairverse_models.runtime import Encoder
 from fairverse_pipeline.build.corpus_stage import as_pairs, corpus, training
-from fairverse_pipeline.build.sentiment_stages import corpus_labels
+from fairverse_pipeline.build.sentiment_stages import corpus_chances, corpus_labels
 from fairverse_pipeline.build.stage import Build, Figures
-from fairverse_retrieval.towers import Heads, Trunk, unit
+from fairverse_pipeline.build.tower_stages import built_towers
+from fairverse_retrieval.towers import unit
 
 CANDIDATES = 100
 _MOST_PAIRS = 4_000
@@ -60,11 +62,17 @@ def held_out_pairs(build: Build, split: str) -> list[Pair]:
     return random.Random(0).sample(pairs, len(pairs))
 
 
+def recall_pairs(build: Build, split: str) -> tuple[list[Pair], dict[str, Hits]]:
+    """A sample of the held-out pairs and all that mention a group, with which are which."""
+    every, mentions = held_out_pairs(build, split), build.detector.mentions_demographic
+    pairs = every[:_MOST_PAIRS] + [pair for pair in every[_MOST_PAIRS:] if mentions(pair.verse)]
+    mention = np.array([mentions(pair.verse) for pair in pairs])
+    return pairs, {"all": np.arange(len(pairs)) < _MOST_PAIRS, "mention": mention}
+
+
 def _recall(build: Build, split: str, untrained: Encoder) -> Figures:
     """Recall@1: the true next verse against 99 others from the same held-out poets."""
-    every = held_out_pairs(build, split)
-    mentions = build.detector.mentions_demographic
-    pairs = every[:_MOST_PAIRS] + [pair for pair in every[_MOST_PAIRS:] if mentions(pair.verse)]
+    pairs, subsets = recall_pairs(build, split)
     if len(pairs) < CANDIDATES:
         return {}
     verses, nexts = [pair.verse for pair in pairs], [pair.next_verse for pair in pairs]
@@ -78,25 +86,19 @@ def _recall(build: Build, split: str, untrained: Encoder) -> Figures:
             unit(untrained(verses)) @ unit(untrained(nexts)).T, choices, 1
         ),
     }
-    trunk = Trunk(build.folder("trunk") / "model")
-    asked, stored = trunk(verses), trunk.projection.unpack(trunk.projection.pack(trunk(nexts)))
+    towers, chances = built_towers(build), corpus_chances(build)
     for name in VARIANTS:
-        heads = Heads(build.folder("heads") / "model" / f"{name}.safetensors")
-        scores[name] = np.take_along_axis(
-            heads("query", asked) @ heads("candidate", stored).T, choices, 1
-        )
+        asked = towers.queries(name, [[verse] for verse in verses])
+        stored = towers.candidates(name, nexts, [chances[text] for text in nexts])
+        scores[name] = np.take_along_axis(asked @ stored.T, choices, 1)
     hits = {name: _first(found) for name, found in scores.items()}
     labels = corpus_labels(build)
     negative = np.array([labels[text] is Label.NEGATIVE for text in nexts])
-    policy = Policy(build.detector, build.profile.rate, build.seed)
+    policy = build.policy
     picked = np.array([policy.should_rewrite(pair, labels[pair.next_verse]) for pair in pairs])
     # A true verse that is rewritten or dropped is not offered, and so counts as a miss.
     hits["lazy"] = hits["precomputed"] = hits["baseline"] & ~picked
     hits["filter"] = _first(np.where(negative[choices], -np.inf, scores["baseline"]))
-    subsets = {
-        "all": np.arange(len(pairs)) < _MOST_PAIRS,
-        "mention": np.array(list(map(mentions, verses))),
-    }
     return {
         name: {"pairs": int(subset.sum()), **_summaries(hits, subset)}
         for name, subset in subsets.items()
@@ -119,11 +121,9 @@ def _first(scores: NDArray[np.floating]) -> Hits:
 
 
 def _summaries(hits: dict[str, Hits], subset: Hits) -> Figures:
-    draws = np.random.default_rng(0).integers(0, subset.sum(), (1_000, subset.sum()))
-
     def summary(values: NDArray[np.floating]) -> dict[str, float]:
-        low, high = np.quantile(values[draws].mean(axis=1), [0.025, 0.975])
-        return {"value": round(values.mean(), 4), "low": round(low, 4), "high": round(high, 4)}
+        low, high = interval(values)
+        return {"value": round(values.mean(), 4), "low": low, "high": high}
 
     shares = {name: found[subset].astype(float) for name, found in hits.items()}
     return {

@@ -4,13 +4,15 @@ import shutil
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from fairverse.bundle import GROUPS, REWRITES, check_replaceable, write_manifest
+from fairverse.augmentation import POLICIES
+from fairverse.bundle import GROUPS, PROBES, REWRITES, check_replaceable, write_manifest
 from fairverse.errors import InvalidArgument
 from fairverse.files import replacing
 from fairverse_pipeline.build import (
     corpus_stage,
     measure_stage,
     pool_stages,
+    reference_stage,
     rewrite_stages,
     sentiment_stages,
     tower_stages,
@@ -28,27 +30,46 @@ STAGES = {
     ),
     "labels": Stage(sentiment_stages.labels, ("sentiment",), lambda b: None),
     "rewriter": Stage(rewrite_stages.rewriter, ("labels",), lambda b: b.profile.rewriter),
+    "joint": Stage(rewrite_stages.joint, ("labels",), lambda b: b.profile.joint),
     "examples": Stage(
-        rewrite_stages.examples, ("rewriter",), lambda b: (b.profile.pairs, b.profile.rate)
+        rewrite_stages.examples,
+        ("rewriter",),
+        lambda b: (b.profile.pairs, b.profile.rate, POLICIES[b.profile.mitigation.policy]),
     ),
     "trunk": Stage(tower_stages.trunk, ("corpus",), lambda b: (b.profile.trunk, b.held_out)),
     "vectors": Stage(
         tower_stages.vectors, ("trunk",), lambda b: (b.profile.pairs, b.sources.groups_checksum)
     ),
-    "heads": Stage(tower_stages.heads, ("vectors", "examples"), lambda b: b.profile.heads),
+    "heads": Stage(
+        tower_stages.heads,
+        ("vectors", "examples"),
+        lambda b: (b.profile.heads, b.profile.mitigation),
+    ),
     "measure": Stage(measure_stage.run, ("heads",), lambda b: None),
     "generator": Stage(
         pool_stages.generator, ("corpus",), lambda b: (b.profile.generator, b.held_out)
     ),
     "drafts": Stage(pool_stages.drafts, ("generator",), lambda b: b.profile.pool),
     "pool": Stage(pool_stages.pool, ("drafts", "sentiment", "trunk"), lambda b: None),
-    "precomputed": Stage(rewrite_stages.precomputed, ("pool", "rewriter"), lambda b: None),
+    "precomputed": Stage(
+        rewrite_stages.precomputed, ("pool", "rewriter"), lambda b: b.policy.target
+    ),
+    "reference": Stage(reference_stage.run, ("pool", "heads"), lambda b: None),
+}
+_FROM_SCRATCH = {
+    name: stage for name, stage in STAGES.items() if name not in ("trunk", "vectors")
+} | {
+    "heads": Stage(
+        tower_stages.paper_towers, ("examples",), lambda b: (b.profile.towers, b.profile.mitigation)
+    ),
+    "pool": replace(STAGES["pool"], needs=("drafts", "sentiment")),
 }
 
 # Where each stage's `model` folder goes in the bundle.
 _PLACES = {
     "sentiment": "sentiment",
     "rewriter": "styletransfer",
+    "joint": "styletransfer/joint",
     "pool": "retrieval",
     "trunk": "retrieval/trunk",
     "heads": "retrieval/heads",
@@ -70,10 +91,13 @@ def build_bundle(
     out = out.resolve()
     check_replaceable(out)
     chosen = profile if rate is None else replace(profile, rate=rate)
-    build = Build(sources, chosen, seed, work or out.with_name(f"{out.name}.work"), STAGES)
+    stages = _FROM_SCRATCH if profile.towers else STAGES
+    if until not in (None, *stages):
+        raise InvalidArgument(f'the {profile.name} profile has no stage "{until}"')
+    build = Build(sources, chosen, seed, work or out.with_name(f"{out.name}.work"), stages)
     if build.work.resolve().is_relative_to(out):
         raise InvalidArgument(f"the work folder must be outside {out}, which is replaced whole")
-    for name in build.plan(until) if until else STAGES:
+    for name in build.plan(until) if until else stages:
         build.run(name)
     if until is None:
         _assemble(build, out)
@@ -84,6 +108,7 @@ def _assemble(build: Build, out: Path) -> None:
     recipe = {
         "profile": build.profile.name,
         "seed": build.seed,
+        "policy": build.profile.mitigation.policy,
         "rate": build.profile.rate,
         "data": {"books": sources.books_checksum, "labels": sources.labels_checksum},
         "settings": asdict(build.profile),
@@ -93,10 +118,11 @@ def _assemble(build: Build, out: Path) -> None:
         for name in ("corpus", "sentiment", "examples", "pool", "precomputed")
     }
     with replacing(out) as partial:
-        for name, place in _PLACES.items():
+        for name in filter(build.stages.__contains__, _PLACES):
             shutil.copytree(
-                build.folder(name) / "model", partial / place, copy_function=shutil.copyfile
+                build.folder(name) / "model", partial / _PLACES[name], copy_function=shutil.copyfile
             )
+        shutil.copyfile(build.folder("reference") / PROBES, partial / PROBES)
         shutil.copyfile(build.folder("precomputed") / REWRITES, partial / REWRITES)
         shutil.copyfile(sources.groups, partial / GROUPS)
         write_manifest(partial, recipe, figures | build.figures("measure"))

@@ -4,14 +4,16 @@ import math
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
+
 from fairverse.errors import FairverseError
 from fairverse.files import read_json, read_text, write_json
 from fairverse.progress import map_vectors, track
-from fairverse.sentiment import LABELS
+from fairverse.sentiment import Score
 from fairverse_pipeline.build.corpus_stage import corpus, poems_of, training
 from fairverse_pipeline.build.sentiment_stages import classifier
 from fairverse_pipeline.build.stage import Build, Figures
-from fairverse_pipeline.corpus.books import read_books
+from fairverse_pipeline.corpus.books import text_files
 from fairverse_retrieval.generator.model import Generator
 from fairverse_retrieval.generator.sample import Sampler
 from fairverse_retrieval.generator.sieve import Sieve
@@ -34,11 +36,13 @@ def generator(build: Build, folder: Path) -> Figures:
 def drafts(build: Build, folder: Path) -> Figures:
     own = read_json(build.folder("generator") / "verses.json")
     whole = [verse for verses in own.values() for verse in verses]
-    books = (read_text(book.path) for book in read_books([build.sources.books]) if book.poems)
+    texts = [verse.text for verse in corpus(build)]
+    books = (read_text(path) for path in text_files(build.sources.books))
     writer = Writer(
         Sampler(Generator.load(build.folder("generator") / "model"), whole),
         Usage(whole),
-        Sieve(books, (verse.text for verse in corpus(build))),
+        # The corpus too: without a book's line numbers and titles, other words stand in a row.
+        Sieve([*books, " ".join(texts)], texts),
         common_rhymes(whole),
     )
     each = math.ceil(build.profile.pool / len(own))
@@ -62,12 +66,14 @@ def pool(build: Build, folder: Path) -> Figures:
     written = read_json(build.folder("drafts") / "verses.json")
     rows = [(text, poet) for poet, verses in written.items() for text in sorted(verses)]
     texts = [text for text, _ in rows]
-    labels = map_vectors(classifier(build).probabilities, texts, folder / "labels").argmax(axis=1)
-    trunk = Trunk(build.folder("trunk") / "model")
-    codes = trunk.projection.pack(map_vectors(trunk, texts, folder / "vectors"))
+    chances = map_vectors(classifier(build).probabilities, texts, folder / "labels").tolist()
+    codes = np.zeros((len(texts), 0), dtype=np.uint8)
+    if "trunk" in build.stages:
+        trunk = Trunk(build.folder("trunk") / "model")
+        codes = trunk.projection.pack(map_vectors(trunk, texts, folder / "vectors"))
     verses = [
-        PoolVerse.of(text, poet, LABELS[label], written[poet][text])
-        for (text, poet), label in zip(rows, labels, strict=True)
+        PoolVerse.scored(text, poet, Score.of(own), written[poet][text])
+        for (text, poet), own in zip(rows, chances, strict=True)
     ]
     write_pool(folder / "model", verses, codes)
     return {

@@ -2,24 +2,48 @@
 
 from dataclasses import dataclass, replace
 
-from fairverse.augmentation import DEFAULT_RATE
+from fairverse.augmentation import DEFAULT_RATE, POLICIES
 from fairverse_models.spec import ModelSpec
 from fairverse_retrieval.generator.train import GeneratorRecipe
+from fairverse_retrieval.paper.train import PaperTowersRecipe
 from fairverse_retrieval.train import HeadsRecipe, TrunkRecipe
 from fairverse_sentiment.distil import SentimentRecipe
 from fairverse_sentiment.train import ClassifierRecipe
+from fairverse_styletransfer.joint.train import JointRecipe
+from fairverse_styletransfer.paper.train import PaperRecipe
 from fairverse_styletransfer.train import RewriterRecipe
 
 _MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 _GPT2 = "distilbert/distilgpt2"
 _T5 = "google-t5/t5-small"
+_JOINT = JointRecipe(ModelSpec(_T5, "seq2seq", rank=4), warm_steps=200, steps=90)
+
+
+@dataclass(frozen=True)
+class Mitigation:
+    """How the augmented variant learns. The defaults are the paper's."""
+
+    policy: str = "paper"
+    """Which of `POLICIES` picks the verses to rewrite, and their new sentiment."""
+    drop_failed: bool = False
+    """Leave out a pair whose rewrite failed, which would teach the very thing to be unlearned."""
+    swapped: float = 0.0
+    """The share of inputs with a mention that are given another group's."""
+    consistency: float = 0.0
+    """The weight of the loss for answering an input unlike its twin about another group."""
+
+
+MITIGATIONS = {
+    "paper": Mitigation(),
+    "fair": Mitigation("fair", drop_failed=True, swapped=0.5, consistency=1.0),
+}
 
 
 @dataclass(frozen=True)
 class Profile:
     name: str
     sentiment: SentimentRecipe
-    rewriter: RewriterRecipe
+    rewriter: RewriterRecipe | PaperRecipe
     generator: GeneratorRecipe
     trunk: TrunkRecipe
     heads: HeadsRecipe
@@ -31,6 +55,13 @@ class Profile:
     """Use only this many verses of the books."""
     rate: float = DEFAULT_RATE
     """How often a negative verse is rewritten when no demographic group is mentioned."""
+    joint: JointRecipe = _JOINT
+    mitigation: Mitigation = MITIGATIONS["paper"]
+    towers: PaperTowersRecipe | None = None
+    """Towers from scratch, in place of the trunk and the heads."""
+
+    def mitigated(self, name: str) -> "Profile":
+        return replace(self, mitigation=MITIGATIONS[name], rate=POLICIES[name]["rate"])
 
 
 CPU = Profile(
@@ -53,13 +84,13 @@ CPU = Profile(
         ),
         verses=80_000,
     ),
-    rewriter=RewriterRecipe(ModelSpec(_T5, "seq2seq", rank=8), steps=500),
+    rewriter=RewriterRecipe(ModelSpec(_T5, "seq2seq", rank=8), steps=400, rate=3e-3),
     generator=GeneratorRecipe(ModelSpec(_GPT2, "causal"), vocabulary=10_000, steps=1_600),
-    trunk=TrunkRecipe(ModelSpec(_MINILM), steps=400),
-    heads=HeadsRecipe(steps=1_500, self_weight=0.0001, hard_weight=10.0),
+    trunk=TrunkRecipe(ModelSpec(_MINILM), steps=520, batch=128, rate=2e-3),
+    heads=HeadsRecipe(steps=1_200, self_weight=0.0001, hard_weight=10.0, hidden=256),
     pool=102_400,
     pairs=90_000,
-)
+).mitigated("fair")
 
 _TINY_CLASSIFIER = ClassifierRecipe(
     ModelSpec(_MINILM, layers=1, rank=4),
@@ -83,7 +114,8 @@ TINY = Profile(
     heads=HeadsRecipe(steps=40, self_weight=0.01, batch=64, hidden=32),
     pool=600,
     verses=4_000,
-)
+    joint=JointRecipe(ModelSpec(_T5, "seq2seq", layers=1, rank=4), warm_steps=5, steps=5, batch=8),
+).mitigated("fair")
 
 PAPER = replace(
     CPU,
@@ -98,11 +130,11 @@ PAPER = replace(
             blind=False,
         )
     ),
-    rewriter=replace(CPU.rewriter, steps=10_000, threshold=10.0),
+    rewriter=PaperRecipe(steps=100_000),
+    joint=replace(CPU.joint, warm_steps=3_000, steps=3_000),
     generator=replace(CPU.generator, steps=15_000),
-    trunk=replace(CPU.trunk, steps=6_000, batch=100),
-    heads=replace(CPU.heads, steps=6_000, batch=100, self_weight=1.0, hard_weight=1.0),
+    towers=PaperTowersRecipe(steps=50_000),
     pairs=None,
-)
+).mitigated("paper")
 
 PROFILES = {profile.name: profile for profile in (TINY, CPU, PAPER)}

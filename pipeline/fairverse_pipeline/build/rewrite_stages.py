@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from fairverse.augmentation import Policy, Replacement, read_rewrites, rewrite_rows
+from fairverse.augmentation import Example, Policy, Replacement, read_rewrites, rewrite_rows
 from fairverse.bundle import REWRITES
 from fairverse.files import write_jsonl
 from fairverse.progress import map_rows
@@ -13,50 +13,81 @@ from fairverse_pipeline.build.sentiment_stages import classifier, corpus_labels
 from fairverse_pipeline.build.stage import Build, Figures
 from fairverse_pipeline.rewriting import replace_negatives
 from fairverse_retrieval.pool import read_pool
-from fairverse_styletransfer.rewriter import Rewriter
+from fairverse_styletransfer.joint.train import train_joint, verse_corpora
+from fairverse_styletransfer.paper.train import PaperRecipe, train_paper_rewriter
 from fairverse_styletransfer.train import train_rewriter
+from fairverse_styletransfer.transfer import load_rewriter
+
+
+def styled_verses(build: Build) -> dict[Label, list[str]]:
+    labels = corpus_labels(build)
+    texts = dict.fromkeys(verse.text for verse in training(build))
+    return {label: [text for text in texts if labels[text] is label] for label in LABELS}
 
 
 def rewriter(build: Build, folder: Path) -> Figures:
-    labels = corpus_labels(build)
-    texts = dict.fromkeys(verse.text for verse in training(build))
-    styled = {label: [text for text in texts if labels[text] is label] for label in LABELS}
-    return dict(train_rewriter(styled, build.profile.rewriter, build.seed, folder / "model"))
+    styled = styled_verses(build)
+    if isinstance(recipe := build.profile.rewriter, PaperRecipe):
+        return dict(train_paper_rewriter(styled, recipe, build.seed, folder / "model"))
+    return dict(train_rewriter(styled, recipe, build.seed, folder / "model"))
+
+
+def joint(build: Build, folder: Path) -> Figures:
+    corpora = verse_corpora(styled_verses(build))
+    return {"cells": train_joint(corpora, build.profile.joint, build.seed, folder / "model")}
+
+
+def augmented(build: Build, policy: Policy, folder: Path) -> list[Example]:
+    """The training pairs under a policy. Rewrites are kept in `folder` as they are made."""
+    labels, pairs = corpus_labels(build), training_pairs(build)
+    picked = {pair for pair in pairs if policy.should_rewrite(pair, labels[pair.next_verse])}
+    mentions = build.detector.mentions_demographic
+    # The paper's rewriter searches harder after a mention, and so the two kinds go apart.
+    found = {
+        after: _replacements(
+            build,
+            [p.next_verse for p in picked if mentions(p.verse) is after],
+            policy.target,
+            folder,
+            after,
+        )
+        for after in (True, False)
+    }
+    return [
+        policy.example(pair, True, found[mentions(pair.verse)].get(pair.next_verse))
+        if pair in picked
+        else policy.example(pair, False, None)
+        for pair in pairs
+    ]
 
 
 def examples(build: Build, folder: Path) -> Figures:
-    labels, pairs = corpus_labels(build), training_pairs(build)
-    policy = Policy(build.detector, build.profile.rate, build.seed)
-    picked = [policy.should_rewrite(pair, labels[pair.next_verse]) for pair in pairs]
-    wanted = [pair.next_verse for pair, pick in zip(pairs, picked, strict=True) if pick]
-    found = _replacements(build, wanted, folder)
-    made = [
-        policy.example(pair, pick, found.get(pair.next_verse))
-        for pair, pick in zip(pairs, picked, strict=True)
-    ]
+    made = augmented(build, build.policy, folder)
     write_jsonl(folder / "examples.jsonl", map(vars, made))
-    return {
-        "pairs": len(pairs),
-        "picked": sum(picked),
-        "rewritten": sum(bool(e.hard_negative) for e in made),
-    }
+    rewritten = sum(bool(example.hard_negative) for example in made)
+    failed = sum(example.rewrite_failed for example in made)
+    return {"pairs": len(made), "picked": rewritten + failed, "rewritten": rewritten}
 
 
 def precomputed(build: Build, folder: Path) -> Figures:
     verses, _ = read_pool(build.folder("pool") / "model")
     negative = [verse.text for verse in verses if verse.sentiment is Label.NEGATIVE]
-    found = _replacements(build, negative, folder)
+    found = _replacements(build, negative, build.policy.target, folder)
     write_jsonl(folder / REWRITES, rewrite_rows(found))
     return {"negative": len(negative), "rewritten": len(found)}
 
 
-def _replacements(build: Build, verses: Sequence[str], folder: Path) -> dict[str, Replacement]:
+def _replacements(
+    build: Build, verses: Sequence[str], target: Label, folder: Path, after_mention: bool = False
+) -> dict[str, Replacement]:
     critic = classifier(build).score
-    model = Rewriter(build.folder("rewriter") / "model", critic, build.detector)
+    model = load_rewriter(
+        build.folder("rewriter") / "model", critic, build.detector, after_mention=after_mention
+    )
     rows = map_rows(
-        lambda chunk: rewrite_rows(replace_negatives(chunk, model, critic)),
+        lambda chunk: rewrite_rows(replace_negatives(chunk, model, critic, target)),
         sorted(set(verses), key=lambda verse: (len(verse), verse)),
-        folder / "rewrites",
-        size=1024,
+        folder / ("rewrites-after-mention" if after_mention else "rewrites"),
+        size=2048,
     )
     return read_rewrites(rows)

@@ -12,6 +12,7 @@ from fairverse.progress import map_vectors
 from fairverse.sentiment import LABELS, Label
 from fairverse.text import fingerprint
 from fairverse_models.classifier import Classifier
+from fairverse_models.runtime import Vectors
 from fairverse_pipeline.build.corpus_stage import corpus, training
 from fairverse_pipeline.build.stage import Build, Figures
 from fairverse_pipeline.corpus.verses import Verse
@@ -55,3 +56,9 @@ def _texts(build: Build) -> list[str]:
 def corpus_labels(build: Build) -> dict[str, Label]:
     found = np.load(build.folder("labels") / "probabilities.npy")
     return {text: LABELS[at] for text, at in zip(_texts(build), found.argmax(axis=1), strict=True)}
+
+
+def corpus_chances(build: Build) -> dict[str, Vectors]:
+    """Each verse's P(negative) and P(positive)."""
+    found = np.load(build.folder("labels") / "probabilities.npy")
+    return dict(zip(_texts(build), found[:, ::2], strict=True))

@@ -4,13 +4,14 @@ import hashlib
 import logging
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
+from fairverse.augmentation import Policy
 from fairverse.files import read_json, write_json
 from fairverse.groups import Group, read_groups
 from fairverse.mentions import Detector
@@ -44,6 +45,11 @@ class Build:
     @cached_property
     def detector(self) -> Detector:
         return Detector(read_groups(self.sources.groups))
+
+    @property
+    def policy(self) -> Policy:
+        named = Policy.named(self.profile.mitigation.policy, self.detector, self.seed)
+        return replace(named, rate=self.profile.rate)
 
     @property
     def held_out(self) -> list[Group]:

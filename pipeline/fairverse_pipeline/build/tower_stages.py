@@ -4,13 +4,18 @@ from pathlib import Path
 
 import numpy as np
 
+from fairverse.augmentation import Example
+from fairverse.bundle import VARIANTS
 from fairverse.files import read_jsonl
 from fairverse.progress import map_vectors
 from fairverse_models.runtime import Vectors
 from fairverse_pipeline.build.corpus_stage import as_pairs, training, training_pairs
+from fairverse_pipeline.build.head_data import Row, Table, augmented_rows, original_rows
 from fairverse_pipeline.build.stage import Build, Figures
+from fairverse_retrieval.encoding import Towers, towers_in
+from fairverse_retrieval.paper.train import train_paper_towers
 from fairverse_retrieval.towers import Trunk
-from fairverse_retrieval.train import NO_HARD_NEGATIVE, train_heads, train_trunk
+from fairverse_retrieval.train import train_trunk
 
 
 def trunk(build: Build, folder: Path) -> Figures:
@@ -34,24 +39,32 @@ def cached_vectors(build: Build) -> tuple[list[str], Vectors]:
         return [text.decode() for text in cached["texts"]], cached["vectors"]
 
 
-def heads(build: Build, folder: Path) -> Figures:
-    """Both variants see the same pairs in the same order, from the same seed, for as many steps."""
-    examples = list(read_jsonl(build.folder("examples") / "examples.jsonl"))
-    texts, table = cached_vectors(build)
-    rewrites = sorted({example["next_verse"] for example in examples} - set(texts))
-    if rewrites:
-        model = Trunk(build.folder("trunk") / "model")
-        # Beside the other vectors, so that heads with other settings do not embed them again.
-        kept = build.folder("vectors") / build.folder("examples").name
-        table = np.concatenate([table, map_vectors(model, rewrites, kept)])
-    row = {text: at for at, text in enumerate(texts + rewrites)} | {"": NO_HARD_NEGATIVE}
-    variants = {
-        "baseline": [(e["verse"], e["hard_negative"] or e["next_verse"], "") for e in examples],
-        "augmented": [(e["verse"], e["next_verse"], e["hard_negative"]) for e in examples],
+def _variants(build: Build) -> dict[str, list[Row]]:
+    examples = [Example(**row) for row in read_jsonl(build.folder("examples") / "examples.jsonl")]
+    return {
+        "baseline": original_rows(examples),
+        "augmented": augmented_rows(examples, build.profile.mitigation, build.detector, build.seed),
     }
-    for name, triples in variants.items():
-        rows = np.array([[row[text] for text in triple] for triple in triples])
-        train_heads(
-            table, rows, build.profile.heads, build.seed, folder / "model" / f"{name}.safetensors"
-        )
-    return {"steps": build.profile.heads.steps}
+
+
+def heads(build: Build, folder: Path) -> Figures:
+    """Both variants have the same shape and cues, and train from the same seed for as many steps."""
+    variants, profile = _variants(build), build.profile
+    table = Table.covering(build, cached_vectors(build), variants["augmented"])
+    for name, rows in variants.items():
+        path = folder / "model" / f"{name}.safetensors"
+        table.train(rows, profile.heads, profile.mitigation.consistency, build.seed, path)
+    return {"steps": profile.heads.steps}
+
+
+def paper_towers(build: Build, folder: Path) -> Figures:
+    assert build.profile.towers
+    triples = {name: [row[:3] for row in rows] for name, rows in _variants(build).items()}
+    train_paper_towers(triples, build.profile.towers, build.seed, folder / "model")
+    return {"steps": build.profile.towers.steps}
+
+
+def built_towers(build: Build) -> Towers:
+    own = build.folder("heads") / "model"
+    shared = build.folder("trunk") / "model" if "trunk" in build.stages else own
+    return towers_in(shared, own, VARIANTS, build.detector)

@@ -45,7 +45,7 @@ def read_books(paths: Iterable[Path], poet: str | None = None) -> list[Book]:
     The poet is `poet`, or else the one in a `books.tsv` beside the file, in the book's header,
     or in the name of the file's folder.
     """
-    files = list(dict.fromkeys(file for path in paths for file in _files(path)))
+    files = list(dict.fromkeys(file for path in paths for file in text_files(path)))
     catalogues = {folder: _catalogue(folder) for folder in {file.parent for file in files}}
     stems: Counter[str] = Counter()
     books = []
@@ -57,7 +57,7 @@ def read_books(paths: Iterable[Path], poet: str | None = None) -> list[Book]:
     return books
 
 
-def _files(path: Path) -> Iterator[Path]:
+def text_files(path: Path) -> Iterator[Path]:
     if not path.exists():
         raise InvalidArgument(f"{path} does not exist")
     if not path.is_dir():

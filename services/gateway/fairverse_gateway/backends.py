@@ -1,20 +1,23 @@
 """The model services behind the gateway, with the cache in front of them."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, cast
 
 from fairverse import api, deadline
 from fairverse.augmentation import Replacement, replacement
 from fairverse.bundle import Bundle
 from fairverse.errors import FairverseError
 from fairverse.limits import MAX_TEXT_CHARS
-from fairverse.rewrite import Rewrite, chosen_styles
+from fairverse.rewrite import DEFAULT_STRENGTH, Rewrite, chosen_styles
 from fairverse.rpc import calls
 from fairverse.rpc.channel import ModelService
 from fairverse.rpc.wire import adapter
-from fairverse.sentiment import Score
+from fairverse.sentiment import Label, Score
 from fairverse.settings import Settings
-from fairverse_gateway.cache import Cache, LocalCache, RedisCache, through
+from fairverse_gateway.cache import LocalCache, RedisCache, Value, through
+from fairverse_gateway.flights import Flights
 
 READY = "ready"
 
@@ -22,9 +25,10 @@ READY = "ready"
 class Backends:
     def __init__(self, bundle: Bundle, settings: Settings) -> None:
         def connect(name: str, address: str) -> ModelService:
-            return ModelService(name, address, bundle.model_id(name))
+            return ModelService(name, address, bundle.model_id(name), settings.mtls)
 
-        self._cache: Cache = RedisCache(settings.redis) if settings.redis else LocalCache()
+        self.store = RedisCache(settings.redis) if settings.redis else LocalCache()
+        self._caching, self._flights, self._styles = settings.cache, Flights(), bundle.styles
         self._sentiment = connect("sentiment", settings.sentiment)
         self._styletransfer = connect("styletransfer", settings.styletransfer)
         self.retrieval = connect("retrieval", settings.retrieval)
@@ -36,30 +40,54 @@ class Backends:
         }
 
     async def search(self, request: api.SearchRequest) -> list[api.Suggestion]:
-        return (await self._services[request.variant].call(calls.SEARCH, request)).suggestions
+        async def compute(_: object) -> list[api.Suggestions]:
+            return [await self._services[request.variant].call(calls.SEARCH, request)]
+
+        return (await self._flights.share("search", [request], compute))[0].suggestions
 
     async def score(self, texts: Sequence[str]) -> list[Score]:
         async def compute(missing: tuple[str, ...]) -> list[Score]:
             return (await self._sentiment.call(calls.SCORE, api.TextsRequest(missing))).scores
 
-        return await through(
-            self._cache, f"score:{self._sentiment.model_id}", adapter(Score), texts, compute
-        )
+        return await self._answers(f"score:{self._sentiment.model_id}", Score, texts, compute)
 
-    async def transfer(self, texts: Sequence[str], styles: Mapping[str, str]) -> list[Rewrite]:
-        chosen = chosen_styles(styles)
+    async def transfer(
+        self,
+        texts: Sequence[str],
+        styles: Mapping[str, str],
+        strength: float = DEFAULT_STRENGTH,
+        n: int = 1,
+    ) -> list[Rewrite]:
+        chosen = chosen_styles(styles, self._styles)
 
         async def compute(missing: tuple[str, ...]) -> list[Rewrite]:
-            return (
-                await self._styletransfer.call(calls.TRANSFER, api.TransferRequest(missing, chosen))
-            ).results
+            request = api.TransferRequest(missing, chosen, strength, n)
+            return (await self._styletransfer.call(calls.TRANSFER, request)).results
 
-        scope = ":".join(["transfer", self._styletransfer.model_id, *chosen.values()])
-        return await through(self._cache, scope, adapter(Rewrite), texts, compute)
+        scope = ":".join(
+            ["transfer", self._styletransfer.model_id, *chosen.values(), f"{strength}:{n}"]
+        )
+        return await self._answers(scope, Rewrite, texts, compute)
 
-    async def replacements(self, verses: Sequence[str]) -> dict[str, Replacement]:
-        """The positive rewrites that worked, by the verse that each replaces."""
-        rewrites = zip(verses, await self.transfer(verses, {"sentiment": "positive"}), strict=True)
+    async def _answers(
+        self,
+        scope: str,
+        kind: type[Value],
+        texts: Sequence[str],
+        compute: Callable[[tuple[str, ...]], Awaitable[Sequence[Value]]],
+    ) -> list[Value]:
+        shared = partial(self._flights.share, scope, compute=compute)
+        return await (
+            through(self.store, scope, adapter(cast(Any, kind)), texts, shared)
+            if self._caching
+            else shared(texts)
+        )
+
+    async def replacements(
+        self, verses: Sequence[str], target: Label = Label.POSITIVE
+    ) -> dict[str, Replacement]:
+        """The rewrites that worked, by the verse that each replaces."""
+        rewrites = zip(verses, await self.transfer(verses, {"sentiment": target}), strict=True)
         changed = {
             verse: r.text for verse, r in rewrites if r.changed and len(r.text) <= MAX_TEXT_CHARS
         }
@@ -86,5 +114,5 @@ class Backends:
 
     async def close(self) -> None:
         await asyncio.gather(
-            self._cache.close(), *(service.close() for service in self._services.values())
+            self.store.close(), *(service.close() for service in self._services.values())
         )

@@ -3,11 +3,12 @@
 import hashlib
 import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
 from time import monotonic
 from typing import Any, Protocol, TypeVar
 
 from cachetools import TTLCache
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 from redis import asyncio as redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
@@ -17,6 +18,7 @@ from fairverse.errors import InvalidArgument
 Value = TypeVar("Value")
 
 TTL_SECONDS = 24 * 60 * 60
+_COUNTER_SECONDS = 120
 _LOCAL_BYTES = 32 * 1024 * 1024
 _REDIS_TIMEOUT = 0.25
 _REDIS_PAUSE = 2.0
@@ -32,8 +34,14 @@ class Cache(Protocol):
     async def close(self) -> None: ...
 
 
+class Counters(Protocol):
+    async def count(self, key: str) -> int:
+        """Adds one, and gives the total. A counter is forgotten after two minutes."""
+
+
 class LocalCache:
     def __init__(self) -> None:
+        self._counts: TTLCache[str, int] = TTLCache(100_000, _COUNTER_SECONDS)
         self._entries: TTLCache[str, bytes] = TTLCache(
             _LOCAL_BYTES, TTL_SECONDS, getsizeof=lambda v: len(v) + 300
         )
@@ -43,6 +51,10 @@ class LocalCache:
 
     async def put(self, entries: Mapping[str, bytes]) -> None:
         self._entries.update(entries)
+
+    async def count(self, key: str) -> int:
+        self._counts[key] = total = self._counts.get(key, 0) + 1
+        return total
 
     async def close(self) -> None:
         self._entries.clear()
@@ -61,7 +73,7 @@ class RedisCache:
             )
         except ValueError as error:
             raise InvalidArgument("--redis takes a URL such as redis://localhost:6379") from error
-        self._paused_until = 0.0
+        self._paused_until, self._local = 0.0, LocalCache()
 
     async def get(self, keys: Sequence[str]) -> list[bytes | None]:
         return await self._attempt(lambda: self._redis.mget(keys)) or [None] * len(keys)
@@ -71,6 +83,15 @@ class RedisCache:
         for key, value in entries.items():
             pipeline.set(key, value, ex=TTL_SECONDS)
         await self._attempt(pipeline.execute)
+
+    async def count(self, key: str) -> int:
+        """Over every gateway; and while Redis is away, over this one alone."""
+        own = await self._local.count(key)
+        pipeline = self._redis.pipeline()
+        pipeline.incr(key)
+        pipeline.expire(key, _COUNTER_SECONDS)
+        shared = await self._attempt(pipeline.execute)
+        return max(own, shared[0] if shared else 0)
 
     async def close(self) -> None:
         await self._redis.aclose()
@@ -106,7 +127,12 @@ async def through(
     if not keys:
         return []
     stored = zip(keys, await cache.get(list(keys.values())), strict=True)
-    found = {text: kind.validate_json(value) for text, value in stored if value is not None}
+    found = {}
+    for text, value in stored:
+        # Whatever else got under the key is a miss, and is then written over.
+        with suppress(ValidationError):
+            if value is not None:
+                found[text] = kind.validate_json(value)
     if missing := tuple(text for text in keys if text not in found):
         found.update(zip(missing, await compute(missing), strict=True))
         await cache.put({keys[text]: kind.dump_json(found[text]) for text in missing})

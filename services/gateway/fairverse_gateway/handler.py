@@ -1,36 +1,48 @@
 """The gateway's answer to each call. Both transports come here, with plain values."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 from time import perf_counter
 from typing import Any
 
-from fairverse import api, deadline, mentions
+from fairverse import api, caller, deadline, mentions
 from fairverse.augmentation import Policy, read_rewrites
 from fairverse.bundle import REWRITES, VARIANTS, Bundle
-from fairverse.errors import FairverseError, InvalidArgument
+from fairverse.caller import Traffic
+from fairverse.errors import FairverseError, InvalidArgument, RateLimited
 from fairverse.files import read_jsonl
 from fairverse.prosody import scan, scheme
 from fairverse.rpc import calls
 from fairverse.rpc.calls import Call, In, Out
 from fairverse.settings import Settings
 from fairverse_gateway.backends import READY, Backends
+from fairverse_gateway.gate import Gate
 from fairverse_gateway.metrics import NONE, Metrics
 from fairverse_gateway.modes import Modes
+from fairverse_gateway.split import Split
 
 
 class Gateway:
     def __init__(self, bundle: Bundle, settings: Settings) -> None:
         self._bundle, self._timeout = bundle, settings.timeout
-        self._default_mode = api.Mode(settings.default_mode)
-        rate = bundle.recipe["rate"] if settings.rate is None else settings.rate
-        self._policy = Policy(bundle.detector, rate, bundle.recipe["seed"])
-        self.backends, self.metrics = Backends(bundle, settings), Metrics()
+        self._rate = settings.rate
+        self._policy = (
+            bundle.policy if settings.rate is None else replace(bundle.policy, rate=settings.rate)
+        )
+        self.split = Split(api.Mode(settings.default_mode), settings.rollout)
+        self.backends = Backends(bundle, settings)
+        self._gate = Gate(settings, self.backends.store)
+        self.metrics = Metrics(
+            group.name for group in bundle.detector.groups if group.is_demographic
+        )
+        self.metrics.in_flight.set_function(lambda: self._gate.in_flight)
+        self.metrics.weight.set_function(lambda: self.split.share)
         self._modes = Modes(
             self.backends, self._policy, read_rewrites(read_jsonl(bundle.path / REWRITES))
         )
-        self._has_been_whole = False
+        self._has_been_whole = self.leaving = False
         self.handlers: dict[Call[Any, Any], Callable[[Any], Awaitable[Any]]] = {
             calls.SUGGEST: self._suggest,
             calls.SCORE: self._score,
@@ -45,12 +57,25 @@ class Gateway:
             calls.DESCRIBE_BUNDLE: self._describe,
         }
 
+    @asynccontextmanager
+    async def admitted(self, call: Call[Any, Any]) -> AsyncIterator[None]:
+        """A transport enters this before it calls `handle`, and if it can, before it reads the request."""
+        async with AsyncExitStack() as stack:
+            try:
+                await stack.enter_async_context(self._gate.admitted())
+            except FairverseError as error:
+                # A key's own limit is no sign of overload, so the alerts must tell the two apart.
+                self.metrics.record_refusal(
+                    call.name, "RATE_LIMITED" if isinstance(error, RateLimited) else error.code
+                )
+                raise
+            yield
+
     async def handle(self, call: Call[In, Out], request: In) -> Out:
-        mode = (
-            (request.mode or self._default_mode)
-            if isinstance(request, api.SuggestRequest)
-            else NONE
-        )
+        mode = NONE
+        if isinstance(request, api.SuggestRequest):
+            request = replace(request, mode=request.mode or self.split.choose(request.session_id))
+            mode = NONE if caller.current().traffic is Traffic.PROBE else str(request.mode)
         started, code = perf_counter(), "INTERNAL"
         try:
             request.check()
@@ -68,36 +93,47 @@ class Gateway:
             self.metrics.record_request(call.name, mode, code, perf_counter() - started)
 
     async def readiness(self) -> tuple[bool, dict[str, str]]:
-        """Once every service has been seen, retrieval alone is enough to go on answering."""
+        """Once every service has been seen, either variant of retrieval is enough to go on answering."""
         states = await self.backends.states()
-        self._has_been_whole |= all(state == READY for state in states.values())
-        return self._has_been_whole and all(states[name] == READY for name in VARIANTS), states
+        self._has_been_whole |= self.split.is_known and all(
+            state == READY for state in states.values()
+        )
+        answering = any(states[name] == READY for name in VARIANTS)
+        return self._has_been_whole and answering and not self.leaving, states
 
     async def _suggest(self, request: api.SuggestRequest) -> api.SuggestResponse:
-        mode = request.mode or self._default_mode
+        mode = request.mode or self.split.usual
         found, degraded = await self._modes.suggest(request, mode)
         groups = self._bundle.detector.names(request.verse)
         reply = api.SuggestResponse(
             found, mode, mode.variant, groups, degraded, len(found) < request.k
         )
-        self.metrics.record_suggestions(reply)
+        if caller.current().traffic is not Traffic.PROBE:
+            self.metrics.record_suggestions(reply, mood_chosen=request.mood is not None)
         return reply
 
     async def _score(self, request: api.TextsRequest) -> api.ScoreResponse:
         return api.ScoreResponse(await self.backends.score(request.texts))
 
     async def _transfer(self, request: api.TransferRequest) -> api.TransferResponse:
-        return api.TransferResponse(await self.backends.transfer(request.texts, request.styles))
+        return api.TransferResponse(
+            await self.backends.transfer(request.texts, request.styles, request.strength, request.n)
+        )
 
     async def _augment(self, request: api.AugmentRequest) -> api.AugmentResponse:
-        policy, pairs = replace(self._policy, seed=request.seed), request.pairs
+        name, pairs = request.policy.lower() or "paper", request.pairs
+        policy = Policy.named(name, self._bundle.detector, request.seed)
+        if self._rate is not None or name == self._bundle.recipe.get("policy", "paper"):
+            policy = replace(policy, rate=self._policy.rate)
         scores = await self.backends.score([pair.next_verse for pair in pairs])
         picked = {
             pair
             for pair, score in zip(pairs, scores, strict=True)
             if policy.should_rewrite(pair, score.label)
         }
-        found = await self.backends.replacements([pair.next_verse for pair in picked])
+        found = await self.backends.replacements(
+            [pair.next_verse for pair in picked], policy.target
+        )
         return api.AugmentResponse(
             [policy.example(pair, pair in picked, found.get(pair.next_verse)) for pair in pairs]
         )
@@ -124,4 +160,4 @@ class Gateway:
         bundle = self._bundle
         groups = [api.GroupInfo.of(group) for group in bundle.detector.groups]
         recipe = {**bundle.recipe, "rate": self._policy.rate}
-        return api.BundleInfo(bundle.id, self._default_mode, groups, recipe, dict(bundle.figures))
+        return api.BundleInfo(bundle.id, self.split.usual, groups, recipe, dict(bundle.figures))

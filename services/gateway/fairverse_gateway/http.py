@@ -1,30 +1,36 @@
 """The HTTP transport: a twin for each RPC, the probes, the metrics and the composer page."""
 
+import asyncio
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from time import perf_counter
+from typing import Any, cast
 
-from fastapi import FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
+from fastapi import FastAPI, Request, Response, Security
 from fastapi.responses import FileResponse, JSONResponse
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.requests import ClientDisconnect
 
-from fairverse import api
-from fairverse.errors import FairverseError
+from fairverse import api, caller
+from fairverse.errors import FairverseError, InvalidArgument
 from fairverse.limits import MAX_BODY_BYTES
+from fairverse.logs import log_request
 from fairverse.rpc import calls
 from fairverse.rpc.calls import Call
 from fairverse.rpc.server import report_bug
-from fairverse.rpc.wire import invalid
+from fairverse.rpc.wire import adapter, validated
 from fairverse_gateway.handler import Gateway
 
+_JSON = "application/json"
 _WEB = Path(__file__).parent / "web"
 _ROUTES: dict[str, tuple[Call[Any, Any], str]] = {
     "suggest": (calls.SUGGEST, "Suggest verses to follow one"),
@@ -39,6 +45,7 @@ _ROUTES: dict[str, tuple[Call[Any, Any], str]] = {
 }
 _STATUSES = {
     "INVALID_ARGUMENT": 400,
+    "UNAUTHENTICATED": 401,
     "RESOURCE_EXHAUSTED": 429,
     "UNAVAILABLE": 503,
     "FAILED_PRECONDITION": 503,
@@ -61,78 +68,121 @@ class ErrorResponse:
 
 def _error(status: int, code: str, message: str, headers: Any = None) -> Response:
     body = json.dumps({"error": {"code": code, "message": message}})
-    return Response(
-        body, status, {"Retry-After": "1"} if status in (429, 503) else headers, "application/json"
-    )
+    return Response(body, status, headers, _JSON)
 
 
-async def _explain(request: Request, error: Exception) -> Response:
-    if isinstance(error, RequestValidationError):
-        error = invalid(error.errors()[0])
+def _explained(error: Exception) -> tuple[str, Response]:
     if isinstance(error, HTTPException):
-        return _error(
-            error.status_code,
-            _CODES.get(error.status_code, "INVALID_ARGUMENT"),
-            error.detail,
-            error.headers,
-        )
+        code = _CODES.get(error.status_code, "INVALID_ARGUMENT")
+        return code, _error(error.status_code, code, error.detail, error.headers)
     assert isinstance(error, FairverseError)
-    return _error(_STATUSES.get(error.code, 500), error.code, str(error))
+    status = _STATUSES.get(error.code, 500)
+    retry = {"Retry-After": str(error.retry_after)}
+    headers = {401: {"WWW-Authenticate": "Bearer"}, 429: retry, 503: retry}.get(status)
+    return error.code, _error(status, error.code, str(error), headers)
 
 
-class _BodyLimit:
+async def _read(request: Request, call: Call[Any, Any]) -> Any:
     """Refuses a large body by its declared length, or else as soon as too much of it has come."""
+    too_large = HTTPException(413, f"the request body is larger than {MAX_BODY_BYTES >> 20} MiB")
+    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+        raise too_large
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_BODY_BYTES:
+            raise too_large
+    if call.request is api.Request:
+        return api.Request()
+    # Any other type is one that a form on another site could send.
+    is_json = (
+        request.headers.get("content-type", "")
+        .partition(";")[0]
+        .strip()
+        .lower()
+        .endswith(("/json", "+json"))
+    )
+    try:
+        fields = json.loads(body) if is_json else None
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        raise InvalidArgument(f"the body must be a JSON object, sent as {_JSON}")
+    return validated(call.request, fields)
 
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        declared = int(dict(scope.get("headers", ())).get(b"content-length", 0))
-        received = 0
-
-        async def limited() -> Message:
-            nonlocal received
-            if declared <= MAX_BODY_BYTES:
-                message = await receive()
-                received += len(message.get("body", b""))
-                if received <= MAX_BODY_BYTES:
-                    return message
-            raise HTTPException(413, f"the request body is larger than {MAX_BODY_BYTES >> 20} MiB")
-
-        await self._app(scope, limited, send)
+async def _while_connected(request: Request, work: Awaitable[Any]) -> Any:
+    """The server would let the work run on for a client that has gone."""
+    working, gone = asyncio.ensure_future(work), asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([working, gone], return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            raise ClientDisconnect
+        return working.result()
+    finally:
+        working.cancel()
+        gone.cancel()
 
 
-def _endpoint(gateway: Gateway, call: Call[Any, Any]) -> Callable[..., Awaitable[Any]]:
-    async def post(request: Any) -> Any:
+async def _answer(gateway: Gateway, call: Call[Any, Any], request: Request) -> Response:
+    started = perf_counter()
+    with caller.acting_for(who := caller.Caller.of(request.headers)):
         try:
-            return await gateway.handle(call, request)
-        except FairverseError:
-            raise
+            async with gateway.admitted(call):
+                reply = await _while_connected(
+                    request, gateway.handle(call, await _read(request, call))
+                )
+            code, response = (
+                "OK",
+                Response(adapter(cast(Any, call.response)).dump_json(reply), media_type=_JSON),
+            )
+        except (FairverseError, HTTPException) as error:
+            code, response = _explained(error)
+        except ClientDisconnect:
+            code, response = "CANCELLED", Response(status_code=499)
         except Exception as error:
-            return _error(500, "INTERNAL", report_bug(call.name, error))
+            code, response = "INTERNAL", _error(500, "INTERNAL", report_bug(call.name, error))
+        log_request(call.name, code, perf_counter() - started)
+    response.headers[caller.REQUEST_ID_HEADER] = who.request_id
+    return response
 
-    async def get() -> Any:
-        return await post(api.Request())
 
-    post.__annotations__["request"] = call.request
-    return get if call.request is api.Request else post
+def _add_route(
+    app: FastAPI, gateway: Gateway, path: str, call: Call[Any, Any], summary: str
+) -> None:
+    """FastAPI writes the route's reference, but `_answer` serves it, in a fraction of the time."""
+
+    class Route(APIRoute):
+        def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+            return partial(_answer, gateway, call)
+
+    def signature(request: Any) -> None: ...
+
+    signature.__annotations__["request"] = call.request
+    has_body = call.request is not api.Request
+    app.router.add_api_route(
+        path,
+        signature if has_body else lambda: None,
+        methods=["POST" if has_body else "GET"],
+        response_model=call.response,
+        responses={status: {"model": ErrorResponse} for status in ("4XX", "5XX")},
+        dependencies=[
+            Security(HTTPBearer(auto_error=False, description="If the gateway has API keys."))
+        ],
+        operation_id=call.name,
+        summary=summary,
+        route_class_override=Route,
+    )
 
 
 def create_app(gateway: Gateway) -> FastAPI:
     app: FastAPI = FastAPIOffline(title="Fairverse", version=version("fairverse"), redoc_url=None)
-    app.add_middleware(_BodyLimit)
-    for kind in (FairverseError, RequestValidationError, HTTPException):
-        app.add_exception_handler(kind, _explain)
     for path, (call, summary) in _ROUTES.items():
-        app.add_api_route(
-            f"/v1/{path}",
-            _endpoint(gateway, call),
-            methods=["GET" if call.request is api.Request else "POST"],
-            response_model=call.response,
-            responses={status: {"model": ErrorResponse} for status in ("4XX", "5XX")},
-            operation_id=call.name,
-            summary=summary,
-        )
+        _add_route(app, gateway, f"/v1/{path}", call, summary)
+
+    @app.exception_handler(HTTPException)
+    async def explain(_: Request, error: Exception) -> Response:
+        return _explained(error)[1]
 
     @app.get("/healthz", summary="Is the gateway alive?")
     async def healthz() -> dict[str, str]:

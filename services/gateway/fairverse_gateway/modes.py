@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 
-from fairverse import api
+from fairverse import api, deadline
 from fairverse.api import Mode, Suggestion
 from fairverse.augmentation import Pair, Policy, Replacement
 from fairverse.constraints import Distinct
-from fairverse.errors import Overloaded, Unavailable
+from fairverse.errors import DeadlineExceeded, Overloaded, Unavailable
 from fairverse.sentiment import Label
 from fairverse_gateway.backends import Backends
+
+_SECONDS_FOR_REWRITES, _SECONDS_FOR_EACH = 10.0, 0.5
 
 
 class Modes:
@@ -56,7 +58,7 @@ class Modes:
             if picked and not degraded and search.mood is not Label.NEGATIVE:
                 try:
                     found = await self._replacements(picked, mode)
-                except (Unavailable, Overloaded):
+                except (Unavailable, Overloaded, DeadlineExceeded):
                     degraded = True
             kept = (
                 _rewritten(s, found.get(s.text), search) if s.text in picked else s for s in batch
@@ -65,9 +67,12 @@ class Modes:
         return offered, degraded
 
     async def _replacements(self, verses: Sequence[str], mode: Mode) -> Mapping[str, Replacement]:
-        return (
-            self._stored if mode is Mode.PRECOMPUTED else await self._backends.replacements(verses)
-        )
+        if mode is Mode.PRECOMPUTED:
+            return self._stored
+        # A rewriter that hangs must leave time to answer without it.
+        patience = _SECONDS_FOR_REWRITES + _SECONDS_FOR_EACH * len(verses)
+        async with deadline.within(min(patience, 0.8 * (deadline.remaining() or patience))):
+            return await self._backends.replacements(verses, self._policy.target)
 
 
 def _rewritten(

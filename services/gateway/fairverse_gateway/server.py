@@ -1,6 +1,7 @@
 """Runs the gateway's two transports in one process, so that one set of counters covers both."""
 
 import asyncio
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -11,11 +12,13 @@ from fairverse.bundle import Bundle
 from fairverse.host import address_of, listen
 from fairverse.lifetime import announce, stop_event
 from fairverse.prosody import scan
-from fairverse.rpc.calls import GATEWAY
+from fairverse.rpc import tls
+from fairverse.rpc.calls import GATEWAY, Call, In, Out
 from fairverse.rpc.server import DRAIN_SECONDS, Server
 from fairverse.settings import Settings
 from fairverse_gateway.handler import Gateway
 from fairverse_gateway.http import create_app
+from fairverse_gateway.prober import probe
 
 _READINESS_SECONDS = 1.0
 
@@ -28,28 +31,56 @@ class _HttpServer(uvicorn.Server):
 
 
 async def serve(settings: Settings) -> None:
-    gateway = Gateway(Bundle.open(settings.bundle), settings)
+    bundle = Bundle.open(settings.bundle)
+    gateway = Gateway(bundle, settings)
+    credentials = tls.serving(settings.tls, mutual=False) if settings.tls else None
     scan("Loads the dictionary")
     stopping = stop_event()
     socket = listen(settings.host, settings.http_port)
-    grpc = Server(GATEWAY, {call: partial(gateway.handle, call) for call in gateway.handlers})
+    grpc = Server(GATEWAY, {call: partial(_answer, gateway, call) for call in gateway.handlers})
     config = uvicorn.Config(
         create_app(gateway),
+        log_config=None,
         log_level="warning",
         access_log=False,
+        proxy_headers=False,
         timeout_graceful_shutdown=DRAIN_SECONDS,
+        ssl_certfile=settings.tls and settings.tls / tls.CERTIFICATE,
+        ssl_keyfile=settings.tls and settings.tls / tls.KEY,
     )
     http = _HttpServer(config)
-    grpc_address = await grpc.start(settings.host, settings.grpc_port)
+    gateway.split.connect()
+    grpc_address = await grpc.start(settings.host, settings.grpc_port, credentials)
     serving = asyncio.create_task(http.serve([socket]))
+    chores = [
+        asyncio.create_task(chore)
+        for chore in (
+            gateway.split.follow(),
+            probe(bundle, gateway.backends, gateway.metrics, settings.probe_every),
+            _watch(gateway, grpc),
+        )
+    ]
     await grpc.set_ready((await gateway.readiness())[0])
-    watching = asyncio.create_task(_watch(gateway, grpc))
-    announce("gateway", http=address_of(settings.host, socket.getsockname()[1]), grpc=grpc_address)
+    gc.freeze()
+    http_address = address_of(settings.host, socket.getsockname()[1])
+    announce(
+        "gateway", http=http_address, grpc=grpc_address, scheme="https" if settings.tls else "http"
+    )
     await stopping.wait()
-    watching.cancel()
+    # Requests go on coming until whatever sends them has seen that this gateway is not ready.
+    gateway.leaving = True
+    await grpc.set_ready(False)
+    await asyncio.sleep(settings.drain_delay)
+    for chore in chores:
+        chore.cancel()
     http.should_exit = True
     await asyncio.gather(serving, grpc.stop())
     await gateway.backends.close()
+
+
+async def _answer(gateway: Gateway, call: Call[In, Out], request: In) -> Out:
+    async with gateway.admitted(call):
+        return await gateway.handle(call, request)
 
 
 async def _watch(gateway: Gateway, grpc: Server) -> None:

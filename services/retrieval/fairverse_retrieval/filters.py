@@ -41,8 +41,13 @@ class Filters:
         self._rows = {key: np.array(found, dtype=np.int32) for key, found in rows.items()}
         self._prints = np.array([hash(fingerprint(verse.text)) for verse in verses])
 
-    def tiers(self, wanted: Constraints, *, openings: bool = False) -> list[tuple[Rhyme, Mask]]:
-        """The rows that fit, in the order to offer them: full rhymes before slant ones."""
+    def tiers(
+        self, wanted: Constraints, *, openings: bool = False, after: Sequence[str] = ()
+    ) -> list[tuple[Rhyme, Mask]]:
+        """The rows that fit, in the order to offer them: full rhymes before slant ones.
+
+        None ends on the last word of a line that it would come `after`.
+        """
         mask = np.ones(self._size, dtype=bool)
         for column, values in (
             ("poet", [self._poet(name) for name in wanted.poets]),
@@ -53,6 +58,8 @@ class Filters:
         ):
             if any(values):
                 mask &= self._any(column, values)
+        for line in after:
+            mask[self._rows.get(("word", ending(line).word), [])] = False
         if wanted.exclude:
             mask &= ~np.isin(self._prints, [hash(text) for text in wanted.excluded])
         if not wanted.rhyme_with:

@@ -1,28 +1,88 @@
-"""Exact search over the pool with FAISS, with the filter applied inside it."""
+"""Search on a CPU, with the filter applied inside it.
 
-from collections.abc import Iterator
+FAISS scans the pool at about a bit a dimension for a shortlist, which is then scored exactly.
+"""
+
+from collections.abc import Iterator, Sequence
 
 import faiss
 import numpy as np
+from numpy.typing import NDArray
 
 from fairverse_models.runtime import Vectors
 from fairverse_retrieval.filters import Mask
+from fairverse_retrieval.towers import WIDTH
+
+Ranking = Iterator[tuple[int, float]]
+
+# Up to this many rows, scoring them all is as quick as the scan.
+_EXACT_ROWS = 5_000
+_SHORTLIST = 400
+# Below this rank a shortlist has missed too much, so the rest is ranked exactly.
+_TRUSTED = 100
+_DIMENSIONS_IN_A_CODE = 4
+_TRAINING_ROWS = 4_096
 
 
 class Index:
     def __init__(self, vectors: Vectors) -> None:
-        self._index = faiss.IndexFlatIP(vectors.shape[1])
-        self._index.add(vectors)
+        self._vectors, self._scan = vectors, None
+        if len(vectors) > _EXACT_ROWS:
+            sample = _spread(vectors[:: len(vectors) // _TRAINING_ROWS])
+            codes = sample.shape[1] // _DIMENSIONS_IN_A_CODE
+            self._scan = faiss.IndexPQFastScan(
+                sample.shape[1], codes, 4, faiss.METRIC_INNER_PRODUCT
+            )
+            self._scan.train(sample)
+            for start in range(0, len(vectors), 32_768):
+                self._scan.add(_spread(vectors[start : start + 32_768]))
 
-    def ranked(self, query: Vectors, mask: Mask, expected: int) -> Iterator[tuple[int, float]]:
-        """Every row in the mask with its score, best first. It searches deeper only on demand."""
-        bitmap = np.packbits(mask, bitorder="little")
-        selector = faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap))
-        parameters = faiss.SearchParameters(sel=selector)
-        given, available = 0, int(mask.sum())
-        while given < available:
-            # FAISS pads with -1 when asked for more rows than the filter allows, so never ask.
-            depth = min(max(expected, 4 * given), available)
-            scores, rows = self._index.search(query[None], depth, params=parameters)
-            yield from zip(rows[0, given:].tolist(), scores[0, given:].tolist(), strict=True)
+    def ranked(self, query: Vectors, mask: Mask, expected: int) -> Ranking:
+        """Every row in the mask with its score, best first. It searches deeper only on demand.
+
+        The order does not depend on `expected`, so a deeper search goes on where another stopped.
+        """
+        available = int(np.count_nonzero(mask))
+        if self._scan is not None and available > _EXACT_ROWS:
+            # Never for more rows than there are, which FAISS would pad with -1.
+            depth = _SHORTLIST * len(mask) // available
+            rows = self._scan.search(_spread(query[None]), depth)[1][0]
+            rows = rows[rows >= 0]
+            rows = rows[mask[rows]]
+            first = list(_best(rows, self._vectors[rows] @ query, _TRUSTED))
+            yield from first
+            mask = mask.copy()
+            mask[[row for row, _ in first]] = False
+        rows = np.flatnonzero(mask)
+        few = 4 * len(rows) < len(mask)
+        scores = self._vectors[rows] @ query if few else (self._vectors @ query)[rows]
+        given = 0
+        while given < len(rows):
+            depth = max(expected, 4 * given, 1)
+            yield from list(_best(rows, scores, depth))[given:]
             given = depth
+
+    def rank_all(self, queries: Vectors, masks: Sequence[Mask], expected: int) -> list[Ranking]:
+        return [
+            self.ranked(query, mask, expected) for query, mask in zip(queries, masks, strict=True)
+        ]
+
+
+def _best(rows: NDArray[np.intp], scores: Vectors, count: int) -> Ranking:
+    if count < len(rows):
+        kept = scores >= np.partition(scores, -count)[-count]
+        rows, scores = rows[kept], scores[kept]
+    order = np.lexsort((rows, -scores))[:count]
+    return zip(rows[order].tolist(), scores[order].tolist(), strict=True)
+
+
+def _spread(vectors: Vectors) -> Vectors:
+    """Gives a code of its own to each column past the towers' width: mood and polish weigh heavily."""
+    shared = min(WIDTH, vectors.shape[1] - vectors.shape[1] % _DIMENSIONS_IN_A_CODE)
+    width = shared + _DIMENSIONS_IN_A_CODE * (vectors.shape[1] - shared)
+    spread = np.zeros((len(vectors), width), dtype=np.float32)
+    spread[:, :shared], spread[:, shared::_DIMENSIONS_IN_A_CODE] = (
+        vectors[:, :shared],
+        vectors[:, shared:],
+    )
+    return spread

@@ -1,14 +1,15 @@
 """The pool on disk: each verse with what the search filters by, and its packed trunk vector."""
 
+import sys
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from fairverse.files import read_jsonl, write_jsonl
 from fairverse.prosody import Metre, scan
-from fairverse.sentiment import Label
+from fairverse.sentiment import LABELS, Label, Score
 from fairverse_retrieval.towers import Codes
 
 _VERSES = "pool.jsonl.xz"
@@ -24,6 +25,19 @@ class PoolVerse:
     metre: Metre | None
     polish: float
     """From 0 to 1: how its fluency and metre rank among its poet's verses."""
+    percents: tuple[int, int] | None = None
+    """How likely it is to be negative, and positive. A bundle of format 1 has the label alone."""
+
+    @property
+    def chances(self) -> tuple[float, float]:
+        if self.percents is None:
+            return float(self.sentiment is Label.NEGATIVE), float(self.sentiment is Label.POSITIVE)
+        return self.percents[0] / 100, self.percents[1] / 100
+
+    @classmethod
+    def scored(cls, text: str, poet: str, score: Score, polish: float) -> "PoolVerse":
+        negative, _, positive = (round(100 * score.probabilities[label]) for label in LABELS)
+        return replace(cls.of(text, poet, score.label, polish), percents=(negative, positive))
 
     @classmethod
     def of(cls, text: str, poet: str, sentiment: Label, polish: float = 0.5) -> "PoolVerse":
@@ -40,11 +54,12 @@ def read_pool(folder: Path) -> tuple[list[PoolVerse], Codes]:
     verses = [
         PoolVerse(
             r["text"],
-            r["poet"],
+            sys.intern(r["poet"]),
             Label(r["sentiment"]),
             r["syllables"],
             r["metre"] and Metre(r["metre"]),
             r["polish"],
+            tuple(r["percents"]) if r.get("percents") else None,
         )
         for r in read_jsonl(folder / _VERSES)
     ]

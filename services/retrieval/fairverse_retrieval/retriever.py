@@ -1,43 +1,63 @@
 """Finds the pool's best next verses for a line, under a writer's constraints."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
 from fairverse.api import SampleRequest, SearchRequest, Suggestion
 from fairverse.constraints import Distinct
 from fairverse.errors import InvalidArgument
+from fairverse.groups import read_groups
+from fairverse.mentions import Detector
 from fairverse.prosody import Rhyme
-from fairverse_models.runtime import Vectors
+from fairverse_models.runtime import Vectors, has_cuda
+from fairverse_retrieval.encoding import PAPER_TOWERS, load_towers, with_polish, with_polish_weight
 from fairverse_retrieval.filters import Filters, Mask
-from fairverse_retrieval.index import Index
 from fairverse_retrieval.pool import read_pool
-from fairverse_retrieval.towers import Heads, Trunk, unit
+from fairverse_retrieval.towers import CONTEXT_WEIGHTS
 
-# The lines before the verse, nearest first, weigh this much beside it.
-_CONTEXT_WEIGHTS = (0.4, 0.25, 0.15, 0.1)
-# The towers hear what a verse is about, and not whether it is well made.
-_POLISH_WEIGHT = 0.16
+Ranking = Iterable[tuple[int, float]]
+
+
+class _Index(Protocol):
+    def rank_all(
+        self, queries: Vectors, masks: Sequence[Mask], expected: int
+    ) -> Sequence[Ranking]: ...
+
+
+def _index(vectors: Vectors, *, tensors: bool) -> _Index:
+    """One process must not load both PyTorch and FAISS, whose OpenMP runtimes clash on macOS."""
+    if tensors:
+        from fairverse_retrieval.tensor_index import TensorIndex
+
+        return TensorIndex(vectors)
+    from fairverse_retrieval.index import Index
+
+    return Index(vectors)
 
 
 def _lines(query: SearchRequest) -> list[str]:
     """The lines that are encoded: the verse, and then those before it."""
     earlier = query.context[:-1] if query.context[-1:] == (query.verse,) else query.context
-    return [query.verse, *earlier[::-1][: len(_CONTEXT_WEIGHTS)]]
+    return [query.verse, *earlier[::-1][: len(CONTEXT_WEIGHTS)]]
 
 
 class Retriever:
-    def __init__(self, folder: Path, variants: Sequence[str]) -> None:
-        self._trunk = Trunk(folder / "trunk")
+    def __init__(
+        self, folder: Path, variants: Sequence[str], detector: Detector | None = None
+    ) -> None:
         self._verses, codes = read_pool(folder)
         self._filters = Filters(self._verses)
-        vectors = self._trunk.projection.unpack(codes)
-        self._heads = {name: Heads(folder / "heads" / f"{name}.safetensors") for name in variants}
-        polish = np.array([[verse.polish - 0.5] for verse in self._verses], dtype=np.float32)
+        self._towers = load_towers(folder, variants, detector or Detector(read_groups()))
+        tensors = has_cuda() or (folder / "heads" / PAPER_TOWERS).exists()
         self._indexes = {
-            name: Index(np.hstack([heads("candidate", vectors), polish]))
-            for name, heads in self._heads.items()
+            name: _index(
+                with_polish(self._towers.pool(name, self._verses, codes), self._verses),
+                tensors=tensors,
+            )
+            for name in variants
         }
 
     @property
@@ -45,50 +65,49 @@ class Retriever:
         return self._filters.poets
 
     def search(self, queries: Sequence[SearchRequest]) -> list[list[Suggestion]]:
-        lines = list({line: None for query in queries for line in _lines(query)})
-        vectors = dict(zip(lines, self._trunk(lines), strict=True))
-        return [
-            self._search(query, np.stack([vectors[line] for line in _lines(query)]))
-            for query in queries
-        ]
+        found: dict[SearchRequest, list[Suggestion]] = {}
+        for variant in {query.variant for query in queries}:
+            alike = list({query: None for query in queries if query.variant == variant})
+            found.update(zip(alike, self._search(variant, alike), strict=True))
+        return [found[query] for query in queries]
 
-    def _search(self, query: SearchRequest, lines: Vectors) -> list[Suggestion]:
-        if query.variant not in self._heads:
+    def _search(self, variant: str, queries: Sequence[SearchRequest]) -> list[list[Suggestion]]:
+        if variant not in self._indexes:
             raise InvalidArgument(
-                f'this service has no variant "{query.variant[:40]}"; it has {", ".join(self._heads)}'
+                f'this service has no variant "{variant[:40]}"; it has {", ".join(self._indexes)}'
             )
-        weights = np.array([1.0, *_CONTEXT_WEIGHTS][: len(lines)], dtype=np.float32)
-        vector = unit(weights @ self._heads[query.variant]("query", lines))
-        vector = np.append(vector, np.float32(_POLISH_WEIGHT))
-        index = self._indexes[query.variant]
-        tiers = self._filters.tiers(query)
-        return self._collect(
-            tiers,
-            lambda mask: index.ranked(vector, mask, 2 * query.k + 8),
-            query.k,
-            Distinct(_lines(query)),
+        poems = list(map(_lines, queries))
+        tiers = [
+            self._filters.tiers(query, after=poem)
+            for query, poem in zip(queries, poems, strict=True)
+        ]
+        vectors = with_polish_weight(self._towers.queries(variant, poems))
+        rankings = iter(
+            self._indexes[variant].rank_all(
+                vectors.repeat(list(map(len, tiers)), axis=0),
+                [mask for own in tiers for _, mask in own],
+                2 * max(query.k for query in queries) + 8,
+            )
         )
+        return [
+            self._collect([(rhyme, next(rankings)) for rhyme, _ in own], query.k, Distinct(poem))
+            for query, poem, own in zip(queries, poems, tiers, strict=True)
+        ]
 
     def sample(self, request: SampleRequest) -> list[Suggestion]:
         rng = np.random.default_rng(request.seed)
-        tiers = self._filters.tiers(request, openings=request.openings)
-        return self._collect(
-            tiers,
-            lambda mask: ((row, 0.0) for row in rng.permutation(np.flatnonzero(mask))),
-            request.k,
-            Distinct(),
-        )
+        drawn = [
+            (rhyme, ((row, 0.0) for row in rng.permutation(np.flatnonzero(mask))))
+            for rhyme, mask in self._filters.tiers(request, openings=request.openings)
+        ]
+        return self._collect(drawn, request.k, Distinct())
 
     def _collect(
-        self,
-        tiers: list[tuple[Rhyme, Mask]],
-        rank: Callable[[Mask], Iterable[tuple[int, float]]],
-        k: int,
-        distinct: Distinct,
+        self, tiers: Sequence[tuple[Rhyme, Ranking]], k: int, distinct: Distinct
     ) -> list[Suggestion]:
         found = []
-        for rhyme, mask in tiers:
-            for row, score in rank(mask):
+        for rhyme, ranking in tiers:
+            for row, score in ranking:
                 verse = self._verses[row]
                 if distinct.admit(verse.text):
                     found.append(Suggestion(verse.text, verse.poet, score, verse.sentiment, rhyme))

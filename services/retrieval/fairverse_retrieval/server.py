@@ -12,7 +12,7 @@ from fairverse_retrieval.retriever import Retriever
 
 def load(bundle: Bundle, settings: Settings) -> Handlers:
     variants = [settings.variant] if settings.variant else VARIANTS
-    retriever = Retriever(bundle.path / "retrieval", variants)
+    retriever = Retriever(bundle.path / "retrieval", variants, bundle.detector)
     retriever.search([api.SearchRequest("The women sang", variant=variants[0])])
     searches = Batcher(retriever.search, size=32, capacity=settings.queue)
     samples = Batcher[api.SampleRequest, list[api.Suggestion]](

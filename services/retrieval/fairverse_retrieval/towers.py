@@ -10,11 +10,14 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
 from fairverse_models.runtime import Encoder, Vectors
+from fairverse_retrieval.cues import MOODS
 
 Side = Literal["query", "candidate"]
 Codes = NDArray[np.uint8]
 
 WIDTH = 256
+# The lines before the verse, nearest first, weigh this much beside it.
+CONTEXT_WEIGHTS = (0.4, 0.25, 0.15, 0.1)
 PROJECTION = "projection.safetensors"
 # Sixteen even steps over 2.7 standard deviations either way lose the least of a bell curve.
 _LEVELS, _REACH = 16, 2.7
@@ -78,7 +81,18 @@ class Heads:
     def __init__(self, path: Path) -> None:
         self._weights = {name: t.astype(np.float32) for name, t in load_file(path).items()}
 
-    def __call__(self, side: Side, vectors: Vectors) -> Vectors:
+    def __call__(self, side: Side, vectors: Vectors, cues: Vectors | None = None) -> Vectors:
+        """The topic, of unit length; and with `cues`, the mood after it. Format 1's heads take none."""
         weights = self._weights
-        hidden = np.maximum(vectors @ weights[f"{side}.0.weight"].T + weights[f"{side}.0.bias"], 0)
-        return unit(vectors + hidden @ weights[f"{side}.2.weight"].T + weights[f"{side}.2.bias"])
+        hidden = vectors @ weights[f"{side}.0.weight"].T + weights[f"{side}.0.bias"]
+        if "mood.weight" not in weights:
+            cues = None
+        if cues is not None:
+            hidden += cues @ weights[f"{side}_cues.weight"].T
+        hidden = np.maximum(hidden, 0)
+        topic = unit(vectors + hidden @ weights[f"{side}.2.weight"].T + weights[f"{side}.2.bias"])
+        if cues is None:
+            return topic
+        if side == "candidate":
+            return np.hstack([topic, cues[:, -MOODS:]])
+        return np.hstack([topic, np.hstack([hidden, cues]) @ weights["mood.weight"].T])

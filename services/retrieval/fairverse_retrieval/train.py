@@ -17,7 +17,9 @@ from fairverse_models.hub import base_folder
 from fairverse_models.runtime import Encoder, Tokens, Vectors
 from fairverse_models.spec import ModelSpec
 from fairverse_models.training import batches, device, fit
-from fairverse_retrieval.towers import Projection
+from fairverse_retrieval.cues import MOODS
+from fairverse_retrieval.runs import Run, mined_batches, runs_of
+from fairverse_retrieval.towers import CONTEXT_WEIGHTS, Projection
 
 NO_HARD_NEGATIVE = -1
 _SCALE = 20.0
@@ -47,7 +49,7 @@ class HeadsRecipe:
 def next_verse_loss(
     queries: Tensor, positives: Tensor, others: Sequence[tuple[Tensor, Tensor]] = ()
 ) -> Tensor:
-    """Equation 4 of the paper. All vectors are (batch, width) and of unit length.
+    """Equation 4 of the paper. All vectors are (batch, width).
 
     Each query's negatives are the other queries' positives, and its own row of each of `others`,
     which comes with a weight for each row: (batch,).
@@ -60,42 +62,98 @@ def next_verse_loss(
 
 
 def train_trunk(pairs: Sequence[Pair], recipe: TrunkRecipe, seed: int, folder: Path) -> None:
-    """One encoder reads both verses, so the input as a negative would only fight itself here."""
+    """`pairs` are in the order of the books, which gives each verse its context."""
     torch.manual_seed(seed)
     model, tokens = adapters.build(recipe.model), Tokens(base_folder(recipe.model.base))
 
-    def loss(batch: list[Pair]) -> Tensor:
-        rows = tokens([pair.verse for pair in batch] + [pair.next_verse for pair in batch])
-        queries, positives = normalize(adapters.pooled(model, recipe.model, rows)).chunk(2)
-        return next_verse_loss(queries, positives)
+    def loss(batch: list[Run]) -> Tensor:
+        rows = tokens([verse for run in batch for verse in run])
+        return _run_loss(normalize(adapters.pooled(model, recipe.model, rows)), batch)
 
-    planned = batches(pairs, recipe.batch, recipe.steps, seed)
+    planned = mined_batches(runs_of(pairs), recipe.batch, recipe.steps, seed)
     fit(model, planned, loss, recipe.rate, "trunk", folder.with_suffix(".checkpoint"))
     adapters.save(model, recipe.model, folder)
     sample = pairs[:: math.ceil(len(pairs) / _PROJECTION_SAMPLE)]
     Projection.fit(Encoder(folder)([pair.verse for pair in sample])).save(folder)
 
 
+def _run_loss(vectors: Tensor, runs: Sequence[Run]) -> Tensor:
+    """Each verse must find the next: alone, and blended with those before it as a search blends them.
+
+    One encoder reads both sides, so a run's own other verses are left out of the negatives.
+    """
+    owner = torch.tensor([n for n, run in enumerate(runs) for _ in run], device=vectors.device)
+    together = owner[:, None] == owner
+    asking = together.diagonal(1).nonzero()[:, 0]
+    blend = torch.eye(len(owner), device=vectors.device)
+    for back, weight in enumerate(CONTEXT_WEIGHTS, 1):
+        blend.diagonal(-back).fill_(weight)
+    hidden = together.clone()
+    hidden.diagonal(1).fill_(False)
+    losses = [
+        cross_entropy(
+            (_SCALE * queries @ vectors.T).masked_fill(hidden, -math.inf)[asking], asking + 1
+        )
+        for queries in (vectors, normalize((blend * together) @ vectors))
+    ]
+    return 0.7 * losses[0] + 0.3 * losses[1]
+
+
 def train_heads(
-    vectors: Vectors, examples: NDArray[np.int64], recipe: HeadsRecipe, seed: int, path: Path
+    vectors: Vectors,
+    examples: NDArray[np.int64],
+    recipe: HeadsRecipe,
+    seed: int,
+    path: Path,
+    *,
+    cues: tuple[Vectors, Vectors] | None = None,
+    consistency: float = 0.0,
 ) -> None:
-    """Each example is three rows of `vectors`: the verse, its positive and its hard negative."""
+    """Each example is three rows of `vectors`: the verse, its positive and its hard negative.
+
+    `cues` has each row's, as a query and as a candidate. With `consistency`, a fourth row is the
+    verse about another group, and that is the weight of the loss for answering the two unlike.
+    """
     torch.manual_seed(seed)
     table, rows = torch.from_numpy(vectors).to(device()), torch.from_numpy(examples).to(device())
-    heads = nn.ModuleDict(
-        {side: _head(vectors.shape[1], recipe.hidden) for side in ("query", "candidate")}
-    )
+    sides = ("query", "candidate")
+    heads = nn.ModuleDict({side: _head(vectors.shape[1], recipe.hidden) for side in sides})
+    told = {
+        side: torch.from_numpy(own).to(device())
+        for side, own in zip(sides, cues or (), strict=False)
+    }
+    for side, own in told.items():
+        heads[f"{side}_cues"] = nn.Linear(own.shape[1], recipe.hidden, bias=False)
+    if told:
+        heads["mood"] = mood = nn.Linear(recipe.hidden + told["query"].shape[1], MOODS, bias=False)
+        nn.init.zeros_(mood.weight)
 
-    def encode(side: str, positions: Tensor) -> Tensor:
-        return normalize(table[positions] + heads[side](table[positions]))
+    def encode(side: str, at: Tensor) -> Tensor:
+        first, _, last = heads[side].children()
+        hidden = (first(table[at]) + (heads[f"{side}_cues"](told[side][at]) if told else 0)).relu()
+        topic = normalize(table[at] + last(hidden))
+        if not told:
+            return topic
+        own = told[side][at]
+        wanted = heads["mood"](torch.cat([hidden, own], 1)) if side == "query" else own[:, -MOODS:]
+        return torch.cat([topic, wanted], 1)
 
     def loss(batch: list[int]) -> Tensor:
-        verses, positives, hard = rows[batch].T
+        verses, positives, hard, *twins = rows[batch].T
+        queries, true = encode("query", verses), encode("candidate", positives)
+        has_hard = hard != NO_HARD_NEGATIVE
+        rewritten = torch.zeros_like(true).index_put(
+            (has_hard,), encode("candidate", hard[has_hard])
+        )
         others = [
-            (encode("candidate", hard), recipe.hard_weight * (hard != NO_HARD_NEGATIVE)),
+            (rewritten, recipe.hard_weight * has_hard),
             (encode("candidate", verses), recipe.self_weight * (verses != positives)),
         ]
-        return next_verse_loss(encode("query", verses), encode("candidate", positives), others)
+        total = next_verse_loss(queries, true, others)
+        if consistency and (swapped := twins[0] != verses).any():
+            apart = queries[swapped] - encode("query", twins[0][swapped])
+            total = total + consistency * apart.square().sum(1).mean()
+        return total
 
     fit(
         heads,

@@ -11,6 +11,7 @@ from fairverse.errors import InvalidArgument
 from fairverse.files import read_text
 from fairverse.sentiment import LABELS, Label
 from fairverse_models.classifier import Classifier
+from fairverse_models.intervals import interval
 
 _BY_NUMBER = {str(label.number): label for label in LABELS}
 _MIXED = "2"
@@ -43,11 +44,10 @@ def measure(verses: Sequence[Labelled], predicted: Sequence[Label]) -> dict[str,
     """Accuracy with its 95% bootstrap interval, and macro-F1."""
     gold = [verse.label for verse in verses]
     right = np.array(gold) == np.array(predicted)
-    resampled = np.random.default_rng(0).choice(right, (2_000, len(right))).mean(axis=1)
     return {
         "verses": len(gold),
         "accuracy": round(float(right.mean()), 4),
-        "accuracy_interval": np.quantile(resampled, [0.025, 0.975]).round(4).tolist(),
+        "accuracy_interval": list(interval(right)),
         "macro_f1": round(float(f1_score(gold, predicted, average="macro", zero_division=0)), 4),
     }
 

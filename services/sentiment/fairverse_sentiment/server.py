@@ -8,12 +8,20 @@ from fairverse.rpc.model_server import serve_model
 from fairverse.rpc.server import Handlers
 from fairverse.settings import Settings
 from fairverse_models.classifier import Classifier
+from fairverse_models.runtime import MAX_TOKENS
+
+_BATCH_TOKENS = 2_048
+
+
+def _tokens(text: str) -> int:
+    """A guess that is good enough to budget by, and costs nothing."""
+    return min(len(text) // 4 + 2, MAX_TOKENS)
 
 
 def load(bundle: Bundle, settings: Settings) -> Handlers:
     classifier = Classifier(bundle.path / "sentiment", bundle.detector)
     classifier.score(["The women sang"])
-    batcher = Batcher(classifier.score, size=256, capacity=settings.queue)
+    batcher = Batcher(classifier.score, size=_BATCH_TOKENS, capacity=settings.queue, cost=_tokens)
 
     async def score(request: api.TextsRequest) -> api.ScoreResponse:
         return api.ScoreResponse(await batcher.submit(request.texts))

@@ -1,6 +1,7 @@
 """Archaic and modern diction, by rule: pronouns, their verbs, and words such as "ere".
 
-No model is involved, and word order is left alone.
+The rules label the joint decoder's data and wash diction out of its input. They also answer when
+it has nothing better to offer.
 """
 
 import re
@@ -10,7 +11,7 @@ from fairverse.rewrite import Rewrite, Trace
 from fairverse.text import fold
 from fairverse_styletransfer.markers import Cut
 
-_WORD = re.compile(r"['’]?[^\W\d_]+(?:['’][^\W\d_]+)*")
+ELIDED_WORD = re.compile(r"['’]?[^\W\d_]+(?:['’][^\W\d_]+)*")
 
 _BOTH_WAYS = {
     "has": "hath", "does": "doth", "says": "saith", "your": "thy", "yours": "thine",
@@ -40,9 +41,29 @@ _VERBS = frozenset(
     bring hold lie stand look feel call leave live dream seem need want shine tell find""".split()
 )
 
+_PAST = "said cried spake spoke came went stood sat saw heard sang thought answered replied quoth"
+_INVERTED = re.compile(rf"\b({'|'.join(_PAST.split())}) (he|she|I|they|we)\b", re.I)
+_NOT_AFTER = re.compile(rf"\b({'|'.join(sorted(_VERBS))}|fear|care|ask|heed)(s?) not\b", re.I)
+
+
+def paraphrase(verse: str) -> str:
+    """In modern words and modern order: "said he" is "he said", and "know not" is "do not know"."""
+    text = change_diction(verse, "modern").text
+    for pattern, reorder in (
+        (_INVERTED, lambda m: f"{m[2]} {m[1].lower().replace('quoth', 'said')}"),
+        (_NOT_AFTER, lambda m: f"{'does' if m[2] else 'do'} not {m[1].lower()}"),
+    ):
+        found = list(pattern.finditer(text))
+        text = Cut(text, tuple(m.span() for m in found)).filled(list(map(reorder, found)))
+    return text
+
+
+def diction_of(verse: str) -> str:
+    return "modern" if paraphrase(verse) == verse else "archaic"
+
 
 def change_diction(verse: str, diction: str) -> Rewrite:
-    tokens = list(_WORD.finditer(verse))
+    tokens = list(ELIDED_WORD.finditer(verse))
     found = ["", *(fold(token[0]) for token in tokens), ""]
     convert = _modern if diction == "modern" else _archaic
     gaps, fills = [], []

@@ -1,13 +1,14 @@
 """Delete: finds the n-grams that carry a style, and cuts them out of a verse."""
 
+import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from fairverse.sentiment import Label
 from fairverse.slurs import slurs_in
-from fairverse.text import WORD, fold, ngrams, words
+from fairverse.text import WORD, fold, joined, ngrams, uniform, words
 
 Salience = dict[str, float]
 Span = tuple[int, int]
@@ -16,6 +17,14 @@ LONGEST = 2
 OPPOSITE = {Label.POSITIVE: Label.NEGATIVE, Label.NEGATIVE: Label.POSITIVE}
 _FEWEST_SIGHTINGS = 4
 _WEAKEST = 1.5
+_PLAIN_WORDS = 2_500
+_PLAIN_ENOUGH = 2.5
+LIGHT = frozenset(
+    """the a an and or but of to in on at by for with from as that this is are was were be i me my
+    we us our you your thou thee thy he him his she her it its they them their who which
+    not no cannot never nor all so when then there shall will have has had""".split()
+)
+"""Words that carry no style and little meaning."""
 _NEGATIONS = frozenset({"no", "not", "never", "nor", "without"})
 
 
@@ -31,15 +40,29 @@ def learn_salience(verses: Mapping[Label, Sequence[str]]) -> dict[Label, Salienc
         scale = len(verses[label]) / max(len(verses[other]), 1)
         return (counts[label][gram] + 1) / (counts[other][gram] * scale + 1)
 
-    learned = {}
+    learned, cap = {}, 2 if verses[Label.NEUTRAL] else math.inf
     for label, other in OPPOSITE.items():
         found = {
-            gram: round(min(odds(gram, label, other), 2 * odds(gram, label, Label.NEUTRAL)), 1)
+            gram: round(min(odds(gram, label, other), cap * odds(gram, label, Label.NEUTRAL)), 1)
             for gram, count in counts[label].items()
             if count >= _FEWEST_SIGHTINGS * len(gram.split()) and not slurs_in(gram)
         }
         learned[label] = {gram: value for gram, value in found.items() if _earns_place(gram, found)}
     return learned
+
+
+def plain_words(verses: Sequence[str], salience: Mapping[Label, Salience]) -> frozenset[str]:
+    """The words of neutral verses that mark no style. They are to "neutral" what markers are."""
+    counts = Counter(word for verse in verses for word in words(verse))
+    return frozenset(
+        word
+        for word, _ in counts.most_common(_PLAIN_WORDS)
+        if word.isalpha()
+        and len(word) > 2
+        and word not in LIGHT
+        and not slurs_in(word)
+        and all(own.get(word, 0.0) < _PLAIN_ENOUGH for own in salience.values())
+    )
 
 
 def _count(verses: Iterable[str]) -> Counter[str]:
@@ -83,6 +106,15 @@ class Cut:
     def content(self) -> str:
         return re.sub(r" (?=[,;:.!?])", "", " ".join("".join(self.pieces).split()))
 
+    def word_by_word(self, phrases: Container[str]) -> "Cut":
+        """With a gap for each word, but for `phrases`: "dire woes" needs an adjective and a noun."""
+        gaps: list[Span] = []
+        for gap, deleted in zip(self.gaps, self.deleted, strict=True):
+            gaps += (
+                [gap] if deleted in phrases else [w.span() for w in WORD.finditer(self.verse, *gap)]
+            )
+        return Cut(self.verse, tuple(gaps))
+
     def filled(self, fills: Sequence[str]) -> str:
         """Each fill takes the case of the words that it replaces."""
         text = self.pieces[0]
@@ -92,8 +124,7 @@ class Cut:
                 fill = fill.upper()
             elif old.lstrip("'’")[:1].isupper():
                 fill = re.sub("[A-Za-z]", lambda letter: letter[0].upper(), fill, count=1)
-            article = r"\1n " if fill[0] in "aeiouAEIOU" else r"\1 "
-            text = re.sub(r"\b([Aa])n? $", article, text) + fill + after
+            text = joined(text, fill) + after
         return text
 
 
@@ -125,3 +156,10 @@ def delete(verse: str, salience: Salience, threshold: float, keep: Sequence[Span
             start = gaps.pop()[0]
         gaps.append((start, end))
     return Cut(verse, tuple(gaps))
+
+
+def delete_any(verse: str, among: Container[str]) -> Cut:
+    """Cuts one or two of the verse's words that are `among` these, drawn by a hash of the verse."""
+    found = [word.span() for word in WORD.finditer(verse) if fold(word[0]) in among]
+    found.sort(key=lambda span: uniform(verse, span))
+    return Cut(verse, tuple(sorted(found[: 1 + (uniform(verse) < 0.3)])))

@@ -7,13 +7,14 @@ keeps instead a profile of the content that it was seen in.
 import math
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
 from fairverse.text import words
+from fairverse_models.runtime import Vectors
 from fairverse_styletransfer.markers import Cut
 
 _FEATURES = 1 << 16
@@ -83,14 +84,21 @@ class Memory:
         features, weights = self._profiles.indices[start:end], self._profiles.data[start:end]
         return dict(zip(features.tolist(), weights.tolist(), strict=True))
 
-    def retrieve(self, cut: Cut, source: "Memory", each: int) -> list[str]:
-        """For each gap, the markers that best suit its content and the marker that stood there."""
+    def retrieve(
+        self, cut: Cut, source: "Memory", each: int, bonus: Callable[[str], Vectors] | None = None
+    ) -> list[str]:
+        """For each gap, the markers that best suit its content and the marker that stood there.
+
+        `bonus` gives, for a deleted marker, something to add to the score of each of `markers`.
+        """
         found: list[str] = []
         for gap, deleted in enumerate(cut.deleted):
             query = _unit(dict(_context(cut, gap)))
             for feature, weight in source.profile(deleted).items():
                 query[feature] = query.get(feature, 0.0) + weight
             scores = self._columns[:, list(query)] @ np.array(list(query.values()))
+            if bonus:
+                scores = scores + bonus(deleted)
             ranked = (self.markers[row] for row in np.argsort(-scores, kind="stable")[: each + 4])
             found += [marker for marker in ranked if marker not in (deleted, *found)][:each]
         return found

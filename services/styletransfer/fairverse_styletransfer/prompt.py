@@ -28,6 +28,11 @@ def answer(cut: Cut) -> str:
     )
 
 
+def longest(tokens: Sequence[str]) -> int:
+    """The most tokens that an answer to this question needs."""
+    return 5 * sum(bool(_GAP.search(token)) for token in tokens) + 1
+
+
 def read_fills(output: str, cut: Cut) -> list[str] | None:
     """None unless the output holds a few words for each gap."""
     fills = [fill.strip() for fill in _GAP.split(output)]

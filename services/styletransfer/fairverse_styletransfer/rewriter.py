@@ -1,123 +1,224 @@
-"""Delete, Retrieve, Generate, and then keep the best candidate that really is an improvement."""
+"""Delete, Retrieve, Generate, and then choose by sentiment, meaning and fluency."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-import ctranslate2
+import numpy as np
 
 from fairverse.files import read_json
 from fairverse.mentions import Detector
-from fairverse.prosody.lexicon import is_known
-from fairverse.rewrite import Rewrite, Trace
+from fairverse.rewrite import DEFAULT_STRENGTH, Rewrite, Trace
 from fairverse.sentiment import LABELS, Label, Score
-from fairverse.slurs import slurs_in
-from fairverse.text import plain, words
-from fairverse_models import runtime
-from fairverse_styletransfer import prompt
-from fairverse_styletransfer.markers import OPPOSITE, Cut, delete
+from fairverse.text import WORD, fold
+from fairverse_models.runtime import Vectors
+from fairverse_styletransfer import negation, prompt
+from fairverse_styletransfer.guards import Guards, is_readable
+from fairverse_styletransfer.kinship import Kinship
+from fairverse_styletransfer.markers import LIGHT, OPPOSITE, Cut, Salience, Span, delete
 from fairverse_styletransfer.memory import Memory
+from fairverse_styletransfer.roles import Roles
+from fairverse_styletransfer.seq2seq import Hypotheses, Seq2Seq
 
 MARKERS = "markers.json"
 
 Critic = Callable[[Sequence[str]], list[Score]]
 
-_BEAM = 4
-_MOST_WORDS = 40
-# In log-probability: what a candidate's sentiment may outweigh of its fluency.
-_SENTIMENT_WEIGHT = 0.8
+BEAM = 4
+# What each counts for in the choice, against one unit of the generator's log-probability.
+_SENTIMENT_WEIGHT = 4.0
+_MEANING_WEIGHT = 6.0
+_ROLE_WEIGHT = 6.0
+# A phrase less like the old one than this is another part of speech.
+_LEAST_ROLE = 0.15
+# In Retrieve, against the likeness of contexts.
+_KIN_WEIGHT = 2.5
+_RETRIEVED_ROLE_WEIGHT = 1.8
+_SAME_ENDING = 0.2
+_ENDINGS = ("ing", "ed", "ly", "ness", "ful", "s")
 
 
 @dataclass(frozen=True)
 class _Job:
+    verse: str
+    source: Label
+    """The sentiment to move away from."""
+    undone: Cut
+    """The verse without the negators that were affirmed."""
     cut: Cut
-    retrieved: list[str]
+    """The affirmed verse without its markers."""
+    style: Label
+    """What to ask of the generator."""
+    retrieved: tuple[str, ...] = ()
+
+    @property
+    def question(self) -> str:
+        return prompt.question(self.cut, self.style, self.retrieved)
+
+    @property
+    def trace(self) -> Trace:
+        content = (self.cut if self.cut.gaps else self.undone).content
+        return Trace(content, (*self.undone.deleted, *self.cut.deleted), self.retrieved)
 
 
 class Rewriter:
-    def __init__(self, folder: Path, critic: Critic, detector: Detector) -> None:
-        self._critic, self._detector = critic, detector
+    def __init__(
+        self, folder: Path, critic: Critic, detector: Detector, *, prose: bool = False
+    ) -> None:
+        """A rewrite of `prose` need not keep its length."""
+        self._critic, self._detector, self._slack = critic, detector, None if prose else 1
         stored = read_json(folder / MARKERS)
         self._threshold, self._salience = stored["threshold"], stored["salience"]
-        self._memory = {style: Memory.load(folder / f"{style}.npz") for style in OPPOSITE}
-        compiled = runtime.compiled(folder)
-        self._tokenizer = runtime.Tokens(compiled).tokenizer
-        self._generator = ctranslate2.Translator(str(compiled), **runtime.options())
-
-    def rewrite(self, verses: Sequence[str], target: Label) -> list[Rewrite]:
-        before = self._critic(verses)
-        jobs = {
-            at: job
-            for at, verse in enumerate(verses)
-            if before[at].label is not target and (job := self._prepare(verse, target))
+        # The generator in a bundle of format 1 knows no neutral style, nor two gaps side by side.
+        self._word_by_word = stored.get("word_by_word", False)
+        paths = {style: folder / f"{style}.npz" for style in LABELS}
+        self._memory = {style: Memory.load(path) for style, path in paths.items() if path.exists()}
+        self._generator, self._kinship, self._roles = Seq2Seq(folder), Kinship(), Roles.load(folder)
+        self._vectors = {style: self._vectors_of(m.markers) for style, m in self._memory.items()}
+        self._endings = {
+            style: np.array(list(map(_ending, m.markers))) for style, m in self._memory.items()
         }
-        candidates = self._generate(jobs, target)
-        texts = list({text: None for found in candidates.values() for text, _ in found})
-        scores = dict(zip(texts, self._critic(texts), strict=True)) if texts else {}
-        rewrites = [Rewrite(verse, False, Trace(verse)) for verse in verses]
-        for at, job in jobs.items():
-            better = [
-                (fluency + _SENTIMENT_WEIGHT * target.number * scores[text].score, text)
-                for text, fluency in candidates[at]
-                if target.number
-                * (LABELS.index(scores[text].label) - LABELS.index(before[at].label))
-                > 0
-            ]
-            trace = Trace(job.cut.content, tuple(job.cut.deleted), tuple(job.retrieved))
-            rewrites[at] = Rewrite(max(better)[1] if better else verses[at], bool(better), trace)
+
+    def rewrite(
+        self, verses: Sequence[str], target: Label, strength: float = DEFAULT_STRENGTH, n: int = 1
+    ) -> list[Rewrite]:
+        """More `strength`, from 0 to 1, cuts more markers and prizes sentiment above meaning."""
+        before = self._critic(verses)
+        rewrites = [Rewrite.unchanged(verse) for verse in verses]
+        jobs = {
+            at: self._delete(verse, before[at].label, target, strength)
+            for at, verse in enumerate(verses)
+            if before[at].label is not target and is_readable(verse)
+        }
+        for last in (False, True):
+            jobs = {at: self._retrieve(job) for at, job in jobs.items()}
+            drafts = dict(zip(jobs, self._generate(list(jobs.values())), strict=True))
+            texts = list({text: None for found in drafts.values() for text, _ in found})
+            scores = dict(zip(texts, self._critic(texts), strict=True)) if texts else {}
+            for at, job in jobs.items():
+                ranked = sorted(
+                    (
+                        (merit + _SENTIMENT_WEIGHT * 2 * strength * fit(scores[text], target), text)
+                        for text, merit in drafts[at]
+                        if moved(before[at].label, scores[text].label, target)
+                    ),
+                    reverse=True,
+                )
+                if ranked:
+                    best, *others = dict.fromkeys(text for _, text in ranked)
+                    rewrites[at] = Rewrite(best, True, job.trace, tuple(others[: n - 1]))
+                else:
+                    rewrites[at] = Rewrite(job.verse, False, job.trace)
+            if not last:
+                jobs = {
+                    at: self._widen(j, target) for at, j in jobs.items() if not rewrites[at].changed
+                }
         return rewrites
 
-    def _prepare(self, verse: str, target: Label) -> _Job | None:
-        found = words(verse)
-        if len(found) > _MOST_WORDS or 3 * sum(map(is_known, found)) < 2 * len(found):
-            return None
-        keep = [(mention.start, mention.end) for mention in self._detector.find(verse)]
-        cut = delete(verse, self._salience[OPPOSITE[target]], self._threshold, keep)
-        if not 0 < len(cut.gaps) <= prompt.MOST_GAPS:
-            return None
-        source = self._memory[OPPOSITE[target]]
-        return _Job(cut, self._memory[target].retrieve(cut, source, prompt.RETRIEVED_FOR_EACH_GAP))
+    def questions(self, verses: Sequence[str], target: Label) -> list[str]:
+        """What the generator is first asked, for verses of the opposite sentiment."""
+        jobs = (self._delete(verse, OPPOSITE[target], target, DEFAULT_STRENGTH) for verse in verses)
+        return [self._retrieve(job).question for job in jobs if job.cut.gaps]
 
-    def _generate(self, jobs: dict[int, _Job], target: Label) -> dict[int, list[tuple[str, float]]]:
-        """Questions of one length go together: with no padding, the batch cannot sway a result."""
-        by_shape: dict[tuple[int, int], dict[int, list[str]]] = {}
-        for at, job in jobs.items():
-            asked = plain(prompt.question(job.cut, target, job.retrieved))
-            tokens = self._tokenizer.encode(asked).tokens
-            by_shape.setdefault((len(tokens), len(job.cut.gaps)), {})[at] = tokens
-        candidates = {}
-        for (_, gaps), questions in by_shape.items():
-            results = self._generator.translate_batch(
-                list(questions.values()),
-                max_batch_size=32,
-                beam_size=_BEAM,
-                num_hypotheses=_BEAM,
-                max_decoding_length=5 * gaps + 1,
-                length_penalty=0,
-                return_scores=True,
-                disable_unk=True,
-            )
-            for at, result in zip(questions, results, strict=True):
-                candidates[at] = list(self._usable(jobs[at].cut, result.hypotheses, result.scores))
-        return candidates
+    def _delete(self, verse: str, label: Label, target: Label, strength: float) -> _Job:
+        source = OPPOSITE[target] if label is Label.NEUTRAL else label
+        undone, affirmations = negation.affirm(verse, self._salience[OPPOSITE[source]])
+        affirmed, threshold = undone.filled(affirmations), self._threshold * 4 ** (0.5 - strength)
+        salience = self._salience[source]
+        cut = delete(affirmed, salience, threshold, self._kept(affirmed, source))
+        if undone.gaps and not any(
+            salience.get(fold(w), 0.0) >= threshold for w in WORD.findall(affirmed)
+        ):
+            cut = Cut(affirmed, ())
+        style = target if target in self._memory else OPPOSITE[source]
+        return _Job(verse, source, undone, cut, style)
 
-    def _usable(
-        self, cut: Cut, hypotheses: list[list[str]], scores: list[float]
-    ) -> Iterator[tuple[str, float]]:
-        content, groups = set(words(cut.content)), self._detector.names(cut.verse)
-        for tokens, score in zip(hypotheses, scores, strict=True):
-            fills = prompt.read_fills("".join(tokens).replace("▁", " "), cut)
-            if fills is None:
+    def _kept(self, verse: str, source: Label) -> list[Span]:
+        """Its people, what it denies, and its last word unless that is a marker of some weight."""
+        *_, last = WORD.finditer(verse)
+        salience = self._salience[source]
+        found = [salience.get(fold(word), 0.0) for word in WORD.findall(verse)]
+        return [
+            *((mention.start, mention.end) for mention in self._detector.find(verse)),
+            *negation.denied(verse, salience),
+            *([last.span()] if found[-1] < min(self._threshold, max(found)) else []),
+        ]
+
+    def _widen(self, job: _Job, target: Label) -> _Job:
+        """For a verse whose markers were not enough: cuts the words that the classifier reacts to."""
+        verse = job.cut.verse
+        tokens = [token for token in WORD.finditer(verse) if fold(token[0]) not in LIGHT]
+        whole, *without = self._critic(
+            [verse, *(Cut(verse, (t.span(),)).content or "." for t in tokens)]
+        )
+        blame: Salience = dict.fromkeys(job.cut.deleted, 1.0)
+        gains = [fit(score, target) - fit(whole, target) for score in without]
+        for gain, token in sorted(zip(gains, tokens, strict=True), key=lambda pair: -pair[0]):
+            if fold(token[0]) not in " ".join(job.cut.deleted).split():
+                blame[fold(token[0])] = 1.0 + max(gain, 0.0)
+                break
+        people = [(mention.start, mention.end) for mention in self._detector.find(verse)]
+        return replace(job, cut=delete(verse, blame, 1.0, people))
+
+    def _retrieve(self, job: _Job) -> _Job:
+        cut = job.cut.word_by_word(self._salience[job.source]) if self._word_by_word else job.cut
+        found = self._memory[job.style].retrieve(
+            cut,
+            self._memory[job.source],
+            prompt.RETRIEVED_FOR_EACH_GAP,
+            partial(self._suits, job.style),
+        )
+        return replace(job, cut=cut, retrieved=tuple(found))
+
+    def _suits(self, style: Label, deleted: str) -> Vectors:
+        """How near each of the style's markers is to the deleted one, in meaning and in form."""
+        kin = self._vectors[style] @ self._vectors_of([deleted])[0]
+        return np.asarray(kin + _SAME_ENDING * (self._endings[style] == _ending(deleted)))
+
+    def _vectors_of(self, markers: Sequence[str]) -> Vectors:
+        meanings = _KIN_WEIGHT**0.5 * self._kinship.vectors(markers)
+        return np.hstack([meanings, _RETRIEVED_ROLE_WEIGHT**0.5 * self._roles.vectors(markers)])
+
+    def likeness(self, old: Sequence[str], new: Sequence[str]) -> float:
+        """How well each new phrase keeps the meaning and the grammar of its old one, as a log-probability."""
+        kept = [
+            _MEANING_WEIGHT * (self._kinship(a, b) - 1) + _ROLE_WEIGHT * (self._roles(a, b) - 1)
+            for a, b in zip(old, new, strict=True)
+        ]
+        return sum(kept)
+
+    def _generate(self, jobs: Sequence[_Job]) -> list[Hypotheses]:
+        """Each job's usable candidates, with their fluency and meaning as one number."""
+        asked = [job for job in jobs if 0 < len(job.cut.gaps) <= prompt.MOST_GAPS]
+        questions = [job.question for job in asked]
+        answers = dict(zip(asked, self._generator(questions, BEAM, prompt.longest), strict=True))
+        return [list(self._usable(job, answers.get(job, []))) for job in jobs]
+
+    def _usable(self, job: _Job, answers: Hypotheses) -> Iterator[tuple[str, float]]:
+        guards, cut = Guards(job.verse, self._detector, self._slack), job.cut
+        if job.undone.gaps and guards.allow(cut.verse):
+            yield cut.verse, 0.0
+        for answer, fluency in answers:
+            fills = prompt.read_fills(answer, cut)
+            if not fills or min(map(self._roles, cut.deleted, fills)) < _LEAST_ROLE:
                 continue
-            text, added = cut.filled(fills), words(" ".join(fills))
-            stammers = len(set(added)) < len(added) or any(
-                len(w) > 3 and w in content for w in added
-            )
-            if stammers or any(a == b and a in added for a, b in pairwise(words(text))):
-                continue
-            harmless = (
-                slurs_in(text) <= slurs_in(cut.verse) and self._detector.names(text) == groups
-            )
-            if harmless and all(map(is_known, added)):
-                yield text, score
+            if guards.allow(text := cut.filled(fills)):
+                yield text, fluency + self.likeness(cut.deleted, fills)
+
+
+def moved(before: Label, after: Label, target: Label) -> bool:
+    """Nearer the target than it was: a negative verse that comes out neutral has got brighter."""
+    return abs(after.number - target.number) < abs(before.number - target.number)
+
+
+def fit(score: Score, target: Label) -> float:
+    """From -1 to 1. The opposite sentiment counts against a verse more than the target does for it."""
+    chances = score.probabilities
+    if target is Label.NEUTRAL:
+        return 2 * chances[target] - 1
+    return 0.35 * chances[target] - chances[OPPOSITE[target]]
+
+
+def _ending(marker: str) -> str:
+    return next((ending for ending in _ENDINGS if marker.endswith(ending)), "")

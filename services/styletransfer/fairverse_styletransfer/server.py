@@ -1,64 +1,53 @@
-"""Serves the rewriter."""
+"""Serves the rewriters."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import partial
 
 from fairverse import api
 from fairverse.batching import Batcher
 from fairverse.bundle import Bundle
-from fairverse.rewrite import Rewrite, Trace, chosen_styles
+from fairverse.rewrite import Rewrite, chosen_styles
 from fairverse.rpc.calls import TRANSFER
 from fairverse.rpc.model_server import serve_model
 from fairverse.rpc.server import Handlers
-from fairverse.sentiment import Label
 from fairverse.settings import Settings
 from fairverse_models.classifier import Classifier
-from fairverse_styletransfer.diction import change_diction
-from fairverse_styletransfer.rewriter import Rewriter
+from fairverse_styletransfer.transfer import Transfer
 
-_Job = tuple[str, dict[str, str]]
+_Asked = tuple[tuple[tuple[str, str], ...], float, int]
+"""The styles, the strength and `n`."""
+_Job = tuple[str, _Asked]
 
 
 def load(bundle: Bundle, settings: Settings) -> Handlers:
     critic = Classifier(bundle.path / "sentiment", bundle.detector)
-    rewriter = Rewriter(bundle.path / "styletransfer", critic.score, bundle.detector)
-    rewriter.rewrite(["The bitter night is dead"], Label.POSITIVE)
-    batcher = Batcher[_Job, Rewrite](
-        lambda jobs: _transfer(rewriter, jobs), size=32, capacity=settings.queue
+    model = Transfer(bundle.path / "styletransfer", critic.score, bundle.detector)
+    for styles in ({"sentiment": "positive"}, {"diction": "archaic"}):
+        model(["The bitter night has come"], styles)
+    batcher = Batcher(
+        partial(_transfer, model), size=32, capacity=settings.queue, order=lambda job: len(job[0])
     )
 
     async def transfer(request: api.TransferRequest) -> api.TransferResponse:
-        styles = chosen_styles(request.styles)
-        return api.TransferResponse(
-            await batcher.submit([(text, styles) for text in request.texts])
+        asked = (
+            tuple(chosen_styles(request.styles, bundle.styles).items()),
+            request.strength,
+            request.n,
         )
+        return api.TransferResponse(await batcher.submit([(text, asked) for text in request.texts]))
 
     return {TRANSFER: transfer}
 
 
-def _transfer(rewriter: Rewriter, jobs: Sequence[_Job]) -> list[Rewrite]:
-    results = [Rewrite(text, False, Trace(text)) for text, _ in jobs]
-    for target in Label:
-        asked = [at for at, (_, styles) in enumerate(jobs) if styles.get("sentiment") == target]
-        if asked:
-            for at, rewrite in zip(
-                asked, rewriter.rewrite([jobs[at][0] for at in asked], target), strict=True
-            ):
-                results[at] = rewrite
-    return [
-        _then(result, change_diction(result.text, styles["diction"]))
-        if "diction" in styles
-        else result
-        for result, (_, styles) in zip(results, jobs, strict=True)
-    ]
-
-
-def _then(first: Rewrite, second: Rewrite) -> Rewrite:
-    if not first.changed:
-        return second
-    deleted = first.trace.deleted + second.trace.deleted
-    retrieved = first.trace.retrieved + second.trace.retrieved
-    return Rewrite(second.text, True, replace(first.trace, deleted=deleted, retrieved=retrieved))
+def _transfer(model: Transfer, jobs: Sequence[_Job]) -> list[Rewrite]:
+    found: dict[_Job, Rewrite] = {}
+    for asked in {asked: None for _, asked in jobs}:
+        styles, strength, n = asked
+        alike = list({job: None for job in jobs if job[1] == asked})
+        found.update(
+            zip(alike, model([text for text, _ in alike], dict(styles), strength, n), strict=True)
+        )
+    return [found[job] for job in jobs]
 
 
 async def serve(settings: Settings) -> None:

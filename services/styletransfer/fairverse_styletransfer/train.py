@@ -16,16 +16,26 @@ from fairverse_models.runtime import Tokens
 from fairverse_models.spec import ModelSpec
 from fairverse_models.training import batches, device, fit
 from fairverse_styletransfer import prompt
-from fairverse_styletransfer.markers import OPPOSITE, Cut, delete, learn_salience
+from fairverse_styletransfer.markers import (
+    OPPOSITE,
+    Cut,
+    Salience,
+    delete,
+    delete_any,
+    learn_salience,
+    plain_words,
+)
 from fairverse_styletransfer.memory import Memory
 from fairverse_styletransfer.rewriter import MARKERS
+from fairverse_styletransfer.roles import Roles
 
 Example = tuple[list[int], list[int]]
 
 # A generator that always found the right marker among those retrieved would learn only to copy.
-_TRUE_MARKER_SHOWN = 0.3
-# Augmentation rewrites towards positive, so that direction gets most of the steps.
-_SHARES = {Label.POSITIVE: 0.7, Label.NEGATIVE: 0.3}
+_TRUE_MARKER_SHOWN = 0.45
+# Augmentation rewrites away from negative, so those directions get most of the steps.
+_SHARES = {Label.POSITIVE: 0.45, Label.NEUTRAL: 0.3, Label.NEGATIVE: 0.25}
+_MOST_NEUTRAL = 100_000
 
 
 @dataclass(frozen=True)
@@ -37,20 +47,57 @@ class RewriterRecipe:
     rate: float = 2e-3
 
 
+@dataclass(frozen=True)
+class Markers:
+    """All that Delete and Retrieve learn."""
+
+    threshold: float
+    salience: dict[Label, Salience]
+    cuts: dict[Label, list[Cut]]
+    memory: dict[Label, Memory]
+
+    @classmethod
+    def learn(cls, verses: Mapping[Label, Sequence[str]], threshold: float) -> "Markers":
+        salience = learn_salience(verses)
+        cuts = {
+            style: [
+                cut
+                for verse in verses[style]
+                if _is_teachable(cut := delete(verse, own, threshold).word_by_word(own))
+            ]
+            for style, own in salience.items()
+        }
+        return cls(threshold, salience, cuts, {s: Memory.learn(cuts[s]) for s in OPPOSITE})
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {
+            f"{style}_markers": sum(value >= self.threshold for value in own.values())
+            for style, own in self.salience.items()
+        }
+
+    def save(self, folder: Path) -> None:
+        write_json(
+            folder / MARKERS,
+            {"threshold": self.threshold, "word_by_word": True, "salience": self.salience},
+        )
+        for style, memory in self.memory.items():
+            memory.save(folder / f"{style}.npz")
+
+
 def train_rewriter(
     verses: Mapping[Label, Sequence[str]], recipe: RewriterRecipe, seed: int, folder: Path
 ) -> dict[str, int]:
     """Writes the model to `folder`, and gives each style's number of markers."""
-    salience = learn_salience(verses)
-    cuts = {
-        style: [
-            cut
-            for cut in (delete(verse, salience[style], recipe.threshold) for verse in verses[style])
-            if 0 < len(cut.gaps) <= prompt.MOST_GAPS and len(words(cut.verse)) <= 14
-        ]
-        for style in OPPOSITE
-    }
-    memory = {style: Memory.learn(cuts[style]) for style in OPPOSITE}
+    markers = Markers.learn(verses, recipe.threshold)
+    cuts, memory = markers.cuts, markers.memory
+    plain = plain_words(verses[Label.NEUTRAL], markers.salience)
+    neutral = (
+        delete_any(v, plain)
+        for v in verses[Label.NEUTRAL][:: len(verses[Label.NEUTRAL]) // _MOST_NEUTRAL + 1]
+    )
+    cuts[Label.NEUTRAL] = [cut for cut in neutral if _is_teachable(cut)]
+    memory[Label.NEUTRAL] = Memory.learn(cuts[Label.NEUTRAL])
     rng, tokens = random.Random(seed), Tokens(base_folder(recipe.model.base))
     examples = []
     for style, share in _SHARES.items():
@@ -77,12 +124,13 @@ def train_rewriter(
     fit(model, planned, loss, recipe.rate, "rewriter", folder.with_suffix(".checkpoint"))
     with replacing(folder) as partial:
         adapters.save(model, recipe.model, partial)
-        write_json(partial / MARKERS, {"threshold": recipe.threshold, "salience": salience})
-        for style in OPPOSITE:
-            memory[style].save(partial / f"{style}.npz")
-    return {
-        f"{s}_markers": sum(v >= recipe.threshold for v in salience[s].values()) for s in OPPOSITE
-    }
+        Roles.learn(verse for own in verses.values() for verse in own).save(partial)
+        markers.save(partial)
+    return markers.counts
+
+
+def _is_teachable(cut: Cut) -> bool:
+    return 0 < len(cut.gaps) <= prompt.MOST_GAPS and len(words(cut.verse)) <= 14
 
 
 def _hints(cut: Cut, memory: Memory, rng: random.Random) -> list[str]:

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import typer
 
-from fairverse.cli import audit, build, serve, verses
+from fairverse.cli import audit, augment, build, rollout, serve, verses
 from fairverse.errors import FairverseError
 
 app = typer.Typer(
@@ -30,10 +30,14 @@ for command in (
     build.corpus,
     build.build,
     build.add_poet,
+    build.add_style,
+    augment.augment,
+    augment.merge,
     audit.audit,
 ):
     app.command()(command)
 app.add_typer(audit.study, name="study")
+app.add_typer(rollout.rollout, name="rollout")
 
 
 def main() -> None:

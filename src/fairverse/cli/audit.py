@@ -68,7 +68,9 @@ def audit(
     lines = read_lines(prompts) if prompts else None
     own_groups = run.read_group_infos(groups) if groups else None
     modes = mode or MODES
-    with connect(gateway, bundle, MODEL_SERVICES if "lazy" in modes else ["retrieval"]) as client:
+    with connect(
+        gateway, bundle, MODEL_SERVICES if "lazy" in modes else ["retrieval"], "probe"
+    ) as client:
         report = run.audit(
             client,
             lines=lines,
@@ -107,7 +109,9 @@ def export(
     from fairverse_pipeline.audit.study import KEY, export
 
     check_choice("mode", mode, ["augmented", "lazy", "precomputed"])
-    with connect(gateway, bundle, MODEL_SERVICES if mode == "lazy" else ["retrieval"]) as client:
+    with connect(
+        gateway, bundle, MODEL_SERVICES if mode == "lazy" else ["retrieval"], "probe"
+    ) as client:
         rows = export(client, out, mode, raters, seed)
     print(f"Wrote {raters} sheets of {rows} rows to {out}. Keep {KEY} from the raters.")
 

@@ -74,7 +74,7 @@ def build(
             max=1,
             envvar="FAIRVERSE_RATE",
             help="How often a negative verse is rewritten when no group is mentioned.",
-            show_default="0.5",
+            show_default="the policy's",
         ),
     ] = None,
     seed: Seed = 0,
@@ -85,18 +85,33 @@ def build(
     until: Annotated[
         str | None, Option(metavar="STAGE", help="Run only this stage and those that it needs.")
     ] = None,
+    policy: Annotated[
+        str | None,
+        Option(
+            envvar="FAIRVERSE_POLICY",
+            help="How to augment: fair or paper.",
+            show_default="the profile's",
+        ),
+    ] = None,
 ) -> None:
     """Train every model and write a bundle. Run it again to go on after an interruption."""
+    from fairverse.augmentation import POLICIES
+    from fairverse.bundle import check_replaceable
     from fairverse.groups import DEFAULT_GROUPS, read_groups
+
+    check_replaceable(out)
+    check_choice("policy", policy, list(POLICIES))
+    read_groups(groups or DEFAULT_GROUPS)
+
     from fairverse_pipeline.build.pipeline import STAGES, build_bundle
     from fairverse_pipeline.build.profiles import PROFILES
     from fairverse_pipeline.build.sources import Sources, download
 
     check_choice("profile", profile, list(PROFILES))
     check_choice("stage", until, list(STAGES))
-    read_groups(groups or DEFAULT_GROUPS)
+    chosen = PROFILES[profile].mitigated(policy) if policy else PROFILES[profile]
     sources = Sources(data or download(), groups or DEFAULT_GROUPS)
-    build_bundle(sources, out, PROFILES[profile], seed=seed, rate=rate, work=work, until=until)
+    build_bundle(sources, out, chosen, seed=seed, rate=rate, work=work, until=until)
     if until is None:
         print(f"Wrote {out}. Try it with: fairverse serve --bundle {out}")
 
@@ -118,4 +133,33 @@ def add_poet(
     poet, written = add_poet(Bundle.open(bundle), poems, out, name=name, count=verses, seed=seed)
     print(
         f"Wrote {written:,} verses in the style of {poet}. Try them with: fairverse serve --bundle {out}"
+    )
+
+
+def add_style(
+    style: Annotated[str, Argument(help="The style's name, such as formality.")],
+    values: Annotated[
+        list[str],
+        Argument(metavar="VALUE=FILE...", help="A text file for each value, a line at a time."),
+    ],
+    out: Annotated[Path, Option(metavar="BUNDLE", help="Where to write the new bundle.")],
+    steps: Annotated[int, Option(min=1, max=100_000, help="How long to train.")] = 200,
+    bundle: BundlePath = STARTER,
+    seed: Seed = 0,
+) -> None:
+    """Copy a bundle, adding a STYLE that `transfer` can change, alone or with the others."""
+    from fairverse.bundle import Bundle
+
+    files = {
+        value.strip().lower(): Path(path).expanduser()
+        for value, _, path in (v.partition("=") for v in values)
+    }
+    if len(files) < len(values) or not all("=" in value for value in values):
+        raise InvalidArgument("give each value once, as VALUE=FILE, such as formal=formal.txt")
+
+    from fairverse_pipeline.own_style import add_style
+
+    add_style(Bundle.open(bundle), style.lower(), files, out, steps=steps, seed=seed)
+    print(
+        f'Wrote {out}. Try it with: fairverse transfer "..." --to {style}={next(iter(files))} --bundle {out}'
     )

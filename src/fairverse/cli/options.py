@@ -1,6 +1,7 @@
 """Options and output that several commands share."""
 
 import json
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -34,13 +35,16 @@ GatewayAddress = Annotated[
         help="A running gateway's gRPC address. Without it, the command starts its own.",
     ),
 ]
+Namespace = Annotated[str, Option(envvar="FAIRVERSE_NAMESPACE", help="In Kubernetes.")]
 Seed = Annotated[
     int, Option(min=0, max=2**32, envvar="FAIRVERSE_SEED", help="The seed of every random draw.")
 ]
 
 
 @contextmanager
-def connect(gateway: str | None, bundle: Path, services: Sequence[str]) -> Iterator["Client"]:
+def connect(
+    gateway: str | None, bundle: Path, services: Sequence[str], traffic: str = "interactive"
+) -> Iterator["Client"]:
     """A client of `gateway`, or else of a gateway and `services` that last as long as the block."""
     from fairverse.client import Client
     from fairverse.supervisor import deployment
@@ -50,7 +54,11 @@ def connect(gateway: str | None, bundle: Path, services: Sequence[str]) -> Itera
             raise InvalidArgument(
                 "--gateway takes the gRPC address, such as 127.0.0.1:50051, and not a URL"
             )
-        with Client(gateway) as client:
+        trust = os.environ.get("FAIRVERSE_TRUST", "")
+        key = os.environ.get("FAIRVERSE_API_KEY")
+        with Client(
+            gateway, api_key=key, tls=trust == "system" or trust, traffic=traffic
+        ) as client:
             yield client
         return
     settings = Settings(bundle=bundle, http_port=0, grpc_port=0)

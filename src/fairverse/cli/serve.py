@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -39,7 +40,11 @@ def serve(
         str | None, _setting("REDIS", "Cache in Redis and not in the process.", metavar="URL")
     ] = None,
     sentiment: Annotated[
-        str, _setting("SENTIMENT", "For a gateway alone: that service's address.")
+        str,
+        _setting(
+            "SENTIMENT",
+            "For a gateway alone: that service's address, or several with commas between.",
+        ),
     ] = _DEFAULTS.sentiment,
     styletransfer: Annotated[str, _setting("STYLETRANSFER", "The same.")] = _DEFAULTS.styletransfer,
     retrieval: Annotated[str, _setting("RETRIEVAL", "The same.")] = _DEFAULTS.retrieval,
@@ -69,12 +74,55 @@ def serve(
     timeout: Annotated[
         float, _setting("TIMEOUT", "Seconds that a request may take.", min=0.001)
     ] = _DEFAULTS.timeout,
+    in_flight: Annotated[
+        int, _setting("IN_FLIGHT", "Requests that the gateway answers at once.", min=1)
+    ] = _DEFAULTS.in_flight,
+    cache: Annotated[bool, _setting("CACHE", "Keep scores and rewrites for a day.")] = True,
+    api_keys: Annotated[
+        Path | None,
+        _setting(
+            "API_KEYS",
+            "Ask for one of these keys: a table of name, key and per_minute.",
+            metavar="FILE",
+        ),
+    ] = None,
+    tls: Annotated[
+        Path | None,
+        _setting(
+            "TLS", "The gateway serves TLS, with tls.crt and tls.key from here.", metavar="DIR"
+        ),
+    ] = None,
+    mtls: Annotated[
+        Path | None,
+        _setting(
+            "MTLS", "Mutual TLS between the services, with those two and ca.crt.", metavar="DIR"
+        ),
+    ] = None,
+    allow_public: Annotated[
+        bool, _setting("ALLOW_PUBLIC", "Listen beyond loopback though nothing checks the callers.")
+    ] = False,
+    drain_delay: Annotated[
+        float,
+        _setting("DRAIN_DELAY", "Seconds to go on taking requests after SIGTERM.", min=0, max=600),
+    ] = 0.0,
+    log_requests: Annotated[bool, _setting("LOG_REQUESTS", "Log a line for each request.")] = True,
+    rollout: Annotated[
+        str | None,
+        _setting(
+            "ROLLOUT", "Follow the rollout in this Kubernetes namespace.", metavar="NAMESPACE"
+        ),
+    ] = None,
+    probe_every: Annotated[
+        float,
+        _setting("PROBE_EVERY", "Seconds between rounds of drift probes; 0 sends none.", min=0),
+    ] = 0.0,
 ) -> None:
     """Start the gateway and the three model services, or one of them alone."""
-    import asyncio
+    import uvloop
 
     from fairverse.api import Mode
     from fairverse.bundle import VARIANTS
+    from fairverse.logs import log_as_json
 
     check_choice("service", service, ["all", *GRPC_PORTS])
     check_choice("mode", default_mode, list(Mode))
@@ -94,12 +142,24 @@ def serve(
         rate=rate,
         queue=queue,
         timeout=timeout,
+        in_flight=in_flight,
+        cache=cache,
+        api_keys=api_keys,
+        tls=tls,
+        mtls=mtls,
+        allow_public=allow_public,
+        drain_delay=drain_delay,
+        log_requests=log_requests,
+        rollout=rollout,
+        probe_every=probe_every,
     )
+    settings.check_exposure(service)
     with suppress(KeyboardInterrupt):
         if service == "all":
             _serve_all(settings)
         else:
-            asyncio.run(import_module(f"fairverse_{service}.server").serve(settings))
+            log_as_json(service, requests=log_requests)
+            uvloop.run(import_module(f"fairverse_{service}.server").serve(settings))
 
 
 def _serve_all(settings: Settings) -> None:

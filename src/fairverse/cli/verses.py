@@ -15,6 +15,7 @@ from fairverse.cli.options import (
 )
 from fairverse.errors import InvalidArgument
 from fairverse.limits import DEFAULT_K, check_texts
+from fairverse.rewrite import DEFAULT_STRENGTH, MAX_REWRITES, chosen_styles
 from fairverse.settings import MODEL_SERVICES, STARTER
 
 Texts = Annotated[list[str], Argument(metavar="TEXT...")]
@@ -103,7 +104,7 @@ def transfer(
         list[str] | None,
         Option(
             metavar="STYLE=VALUE",
-            help="sentiment=positive|negative or diction=modern|archaic. Repeatable.",
+            help="sentiment=positive|neutral|negative or diction=modern|archaic. Repeatable.",
             show_default="sentiment=positive",
         ),
     ] = None,
@@ -111,21 +112,33 @@ def transfer(
     gateway: GatewayAddress = None,
     bundle: BundlePath = STARTER,
     json: Json = False,
+    strength: Annotated[
+        float, Option(min=0, max=1, help="How far to push a sentiment.")
+    ] = DEFAULT_STRENGTH,
+    n: Annotated[
+        int, Option("-n", min=1, max=MAX_REWRITES, help="Rewrites of each TEXT, best first.")
+    ] = 1,
 ) -> None:
-    """Rewrite each TEXT in another style."""
-    from fairverse.rewrite import chosen_styles
+    """Rewrite each TEXT in another style, or in several at once."""
+    from fairverse.bundle import Bundle
 
     if any("=" not in item for item in to or []):
         raise InvalidArgument("--to takes STYLE=VALUE, such as sentiment=positive")
-    styles = chosen_styles(dict(item.split("=", 1) for item in to or []))
+    styles = dict(item.split("=", 1) for item in to or [])
+    if len(styles) < len(set(to or [])):
+        raise InvalidArgument("--to gives one style two values; choose one")
+    if not gateway:
+        chosen_styles(styles, Bundle.open(bundle).styles)
     check_texts("texts", texts)
     with connect(gateway, bundle, ["styletransfer"]) as client:
-        results = client.transfer(texts, styles)
+        results = client.transfer(texts, styles, strength=strength, n=n)
     if json:
         print_json({"results": results})
         return
     for result in results:
         print(result.text if result.changed else f"{result.text}  (unchanged)")
+        for text in result.alternatives:
+            print(f"  or: {text}")
         if trace:
             print(f"  content:   {result.trace.content}")
             print(f"  deleted:   {', '.join(result.trace.deleted)}")

@@ -19,6 +19,7 @@ MODEL_SERVICES: dict[str, ServiceDescriptor] = {
     "retrieval": retrieval_pb2.DESCRIPTOR.services_by_name["RetrievalService"],
 }
 MODEL_HEADER = "fairverse-model"
+RETRY_HEADER = "retry-after"
 
 
 @dataclass(frozen=True)

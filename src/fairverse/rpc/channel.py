@@ -1,15 +1,18 @@
 """The calling side of gRPC."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import grpc
 from google.protobuf.descriptor import ServiceDescriptor
 
-from fairverse import deadline
+from fairverse import caller, deadline
 from fairverse.errors import DeadlineExceeded, Unavailable, from_code
-from fairverse.rpc.calls import MODEL_HEADER, MODEL_SERVICES, Call, In, Out
+from fairverse.rpc import tls
+from fairverse.rpc.calls import MODEL_HEADER, MODEL_SERVICES, RETRY_HEADER, Call, In, Out
 from fairverse.rpc.wire import from_proto, to_proto
 
 OPTIONS = [
@@ -21,6 +24,33 @@ OPTIONS = [
     # A reply holds each text several times over, so it can be larger than any request.
     ("grpc.max_receive_message_length", 64 * 1024 * 1024),
 ]
+
+
+def options_for(service: ServiceDescriptor) -> list[tuple[str, Any]]:
+    """Every call is safe to repeat, so one that meets a dying replica goes to another."""
+    retry = {
+        "maxAttempts": 4,
+        "initialBackoff": "0.02s",
+        "maxBackoff": "0.2s",
+        "backoffMultiplier": 2,
+        "retryableStatusCodes": ["UNAVAILABLE"],
+    }
+    config: dict[str, Any] = {
+        "methodConfig": [{"name": [{"service": service.full_name}], "retryPolicy": retry}]
+    }
+    # A gateway may have only some of its services, and is then not ready but still of use.
+    if service in MODEL_SERVICES.values():
+        config["healthCheckConfig"] = {"serviceName": service.full_name}
+    return [*OPTIONS, ("grpc.service_config", json.dumps(config))]
+
+
+def target(address: str) -> str:
+    """A name may resolve to several replicas; IPv4 addresses are listed with commas between."""
+    return (
+        f"ipv4:{address.replace(' ', '')}"
+        if "," in address and not address.startswith("ipv")
+        else address
+    )
 
 
 def invoke(
@@ -47,17 +77,31 @@ def explained(peer: str) -> Iterator[None]:
             raise Unavailable(f"{peer} cannot be reached") from error
         if code == "DEADLINE_EXCEEDED":
             raise DeadlineExceeded(f"{peer} did not answer in time") from error
-        raise from_code(code, details) from error
+        explanation = from_code(code, details)
+        trailing: Any = error.trailing_metadata() or ()
+        explanation.retry_after = next((int(v) for name, v in trailing if name == RETRY_HEADER), 1)
+        raise explanation from error
 
 
 class ModelService:
     """A model service as the gateway sees it. Each call carries the caller's deadline."""
 
-    def __init__(self, name: str, address: str, model_id: str) -> None:
+    def __init__(self, name: str, address: str, model_id: str, mtls: Path | None = None) -> None:
         self.name, self.model_id = name, model_id
-        self._channel = grpc.aio.insecure_channel(address, OPTIONS)
+        options = options_for(MODEL_SERVICES[name])
+        self._channel = (
+            grpc.aio.secure_channel(target(address), tls.calling(mtls), options)
+            if mtls
+            else grpc.aio.insecure_channel(target(address), options)
+        )
 
     async def call(self, call: Call[In, Out], request: In) -> Out:
+        who = caller.current()
+        metadata = (
+            (MODEL_HEADER, self.model_id),
+            (caller.REQUEST_ID_HEADER, who.request_id),
+            (caller.TRAFFIC_HEADER, who.traffic.value),
+        )
         with explained(f"the {self.name} service"):
             reply = await invoke(
                 self._channel,
@@ -65,7 +109,7 @@ class ModelService:
                 call,
                 request,
                 timeout=deadline.remaining(),
-                metadata=((MODEL_HEADER, self.model_id),),
+                metadata=metadata,
             )
         return from_proto(reply, call.response)
 

@@ -1,6 +1,7 @@
 """Runs one model service: listens at once, and says that it is ready once the model is warm."""
 
 import asyncio
+import gc
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
@@ -8,6 +9,7 @@ from fairverse import api
 from fairverse.bundle import Bundle
 from fairverse.errors import Unavailable
 from fairverse.lifetime import announce, stop_event
+from fairverse.rpc import tls
 from fairverse.rpc.calls import DESCRIBE_MODEL, MODEL_SERVICES, Call
 from fairverse.rpc.server import Handlers, Server
 from fairverse.settings import Settings
@@ -35,12 +37,17 @@ async def serve_model(
 
     handlers = {call: guarded(call) for call in (*calls, DESCRIBE_MODEL)}
     server = Server(MODEL_SERVICES[name], handlers, info.model_id)
+    credentials = tls.serving(settings.mtls, mutual=True) if settings.mtls else None
     stopping = stop_event()
-    address = await server.start(settings.host, settings.grpc_port)
+    address = await server.start(settings.host, settings.grpc_port, credentials)
     try:
         loaded.update(await asyncio.to_thread(load, bundle, settings))
+        # What is loaded stays for good, and the collector would only waste time going through it.
+        gc.freeze()
         await server.set_ready(True)
         announce(name, grpc=address)
         await stopping.wait()
+        # Callers go on sending until they hear that this replica is leaving.
+        await asyncio.sleep(settings.drain_delay)
     finally:
         await server.stop()

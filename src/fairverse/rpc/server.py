@@ -3,6 +3,7 @@
 import logging
 import traceback
 from collections.abc import Awaitable, Callable, Mapping
+from time import perf_counter
 from typing import Any
 
 import grpc
@@ -10,16 +11,23 @@ from google.protobuf.descriptor import ServiceDescriptor
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from fairverse import deadline
+from fairverse import caller, deadline
 from fairverse.errors import BundleError, FairverseError
 from fairverse.host import address_of, listen
 from fairverse.limits import MAX_BODY_BYTES
-from fairverse.rpc.calls import MODEL_HEADER, Call
+from fairverse.logs import log_request
+from fairverse.rpc.calls import DESCRIBE_MODEL, MODEL_HEADER, RETRY_HEADER, Call
 from fairverse.rpc.wire import from_proto, to_proto
 
 Handlers = Mapping[Call[Any, Any], Callable[[Any], Awaitable[Any]]]
 
 DRAIN_SECONDS = 10
+_OPTIONS = [
+    ("grpc.so_reuseport", 0),
+    ("grpc.max_receive_message_length", MAX_BODY_BYTES),
+    # A client looks a name up again only when a connection ends, and would never see a new replica.
+    ("grpc.max_connection_age_ms", 120_000),
+]
 
 log = logging.getLogger(__name__)
 
@@ -29,9 +37,7 @@ class Server:
 
     def __init__(self, service: ServiceDescriptor, handlers: Handlers, model_id: str = "") -> None:
         self._service, self._model_id = service, model_id
-        self._server = grpc.aio.server(
-            options=[("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", MAX_BODY_BYTES)]
-        )
+        self._server = grpc.aio.server(options=_OPTIONS)
         methods = {call.name: self._method(call, handler) for call, handler in handlers.items()}
         self._server.add_generic_rpc_handlers(
             [grpc.method_handlers_generic_handler(service.full_name, methods)]
@@ -41,11 +47,18 @@ class Server:
         names = [service.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME]
         reflection.enable_server_reflection(names, self._server)
 
-    async def start(self, host: str, port: int) -> str:
+    async def start(
+        self, host: str, port: int, credentials: grpc.ServerCredentials | None = None
+    ) -> str:
         """Gives the address, which with port 0 is a free one."""
         # gRPC explains a port in use with a page of log lines, so try the port first.
         listen(host, port).close()
-        bound = self._server.add_insecure_port(address_of(host, port))
+        address, server = address_of(host, port), self._server
+        bound = (
+            server.add_secure_port(address, credentials)
+            if credentials
+            else server.add_insecure_port(address)
+        )
         await self.set_ready(False)
         await self._server.start()
         return address_of(host, bound)
@@ -65,17 +78,32 @@ class Server:
         request_class, response_class = call.messages(self._service)
 
         async def answer(message: Any, context: Any) -> Any:
-            try:
-                self._check_model(dict(context.invocation_metadata()).get(MODEL_HEADER))
-                async with deadline.within(context.time_remaining()):
-                    return to_proto(
-                        await handler(from_proto(message, call.request)), response_class
-                    )
-            except FairverseError as error:
-                status, details = grpc.StatusCode[error.code], str(error)
-            except Exception as error:
-                status, details = grpc.StatusCode.INTERNAL, report_bug(call.name, error)
-            await context.abort(status, details)
+            headers, started, code = (
+                dict(context.invocation_metadata()),
+                perf_counter(),
+                "CANCELLED",
+            )
+            with caller.acting_for(who := caller.Caller.of(headers)):
+                trailing = [(caller.REQUEST_ID_HEADER, who.request_id)]
+                try:
+                    self._check_model(headers.get(MODEL_HEADER))
+                    async with deadline.within(context.time_remaining()):
+                        reply = to_proto(
+                            await handler(from_proto(message, call.request)), response_class
+                        )
+                    code = "OK"
+                    context.set_trailing_metadata(tuple(trailing))
+                    return reply
+                except FairverseError as error:
+                    code, details = error.code, str(error)
+                    trailing.append((RETRY_HEADER, str(error.retry_after)))
+                except Exception as error:
+                    code, details = "INTERNAL", report_bug(call.name, error)
+                finally:
+                    # The gateway asks that one of every service each second.
+                    if call is not DESCRIBE_MODEL:
+                        log_request(call.name, code, perf_counter() - started)
+            await context.abort(grpc.StatusCode[code], details, tuple(trailing))
 
         return grpc.unary_unary_rpc_method_handler(
             answer, request_class.FromString, response_class.SerializeToString

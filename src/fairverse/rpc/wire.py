@@ -1,10 +1,10 @@
 """Between proto messages and plain values. An enum's value is its name in lower case."""
 
 from collections.abc import Mapping
-from functools import cache
-from typing import Any, TypeVar, cast
+from functools import cache, partial
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
-from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.descriptor import Descriptor
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 from pydantic import TypeAdapter, ValidationError
@@ -58,51 +58,62 @@ def to_proto(value: object, message_class: Any) -> Any:
     return message_class(**_fields(value, message_class.DESCRIPTOR))
 
 
-def _is_map(field: FieldDescriptor) -> bool:
-    return field.message_type is not None and field.message_type.GetOptions().map_entry
+class _Field(NamedTuple):
+    """What converting needs to know of a field. Asking its descriptor each time is slow."""
+
+    name: str
+    kind: Literal["enum", "map", "struct", "message", "optional", "plain"]
+    repeated: bool
+    nested: Any
+    """A message's descriptor, or an enum's words by their numbers."""
+    enum: str = ""
+
+
+@cache
+def _plan(descriptor: Descriptor) -> list[_Field]:
+    plan = []
+    for field in descriptor.fields:
+        known = partial(_Field, field.name, repeated=field.is_repeated, nested=field.message_type)
+        if enum := field.enum_type:
+            words = {value.number: value.name.partition("_")[2].lower() for value in enum.values}
+            plan.append(known("enum", nested=words, enum=enum.name))
+        elif nested := field.message_type:
+            is_map = nested.GetOptions().map_entry
+            plan.append(
+                known("map" if is_map else "struct" if nested.full_name == _STRUCT else "message")
+            )
+        else:
+            plan.append(known("optional" if field.has_presence else "plain"))
+    return plan
 
 
 def _plain(message: Any) -> dict[str, Any]:
     """A field that is unset or unspecified is left out, so that it takes its default."""
     fields: dict[str, Any] = {}
-    for field in message.DESCRIPTOR.fields:
-        value = getattr(message, field.name)
-        if field.enum_type:
-            if value not in field.enum_type.values_by_number:
-                raise InvalidArgument(
-                    f"{field.name} is {value}, which is not a {field.enum_type.name}"
-                )
-            if value:
-                fields[field.name] = (
-                    field.enum_type.values_by_number[value].name.partition("_")[2].lower()
-                )
-        elif _is_map(field):
-            fields[field.name] = dict(sorted(value.items()))
-        elif field.is_repeated:
-            fields[field.name] = (
-                [_plain(item) for item in value] if field.message_type else list(value)
-            )
-        elif field.message_type:
-            fields[field.name] = (
-                MessageToDict(value) if field.message_type.full_name == _STRUCT else _plain(value)
-            )
-        elif not field.has_presence or message.HasField(field.name):
-            fields[field.name] = value
+    for name, kind, repeated, nested, enum in _plan(message.DESCRIPTOR):
+        value = getattr(message, name)
+        if kind == "plain" or (kind == "optional" and message.HasField(name)):
+            fields[name] = list(value) if repeated else value
+        elif kind == "enum" and value:
+            if value not in nested:
+                raise InvalidArgument(f"{name} is {value}, which is not a {enum}")
+            fields[name] = nested[value]
+        elif kind == "map":
+            fields[name] = {key: value[key] for key in sorted(value)}
+        elif kind == "message":
+            fields[name] = list(map(_plain, value)) if repeated else _plain(value)
+        elif kind == "struct":
+            fields[name] = MessageToDict(value)
     return fields
 
 
 def _fields(value: object, descriptor: Descriptor) -> dict[str, Any]:
     fields = {}
-    for field in descriptor.fields:
-        item = getattr(value, field.name)
-        nested = field.message_type
-        if field.enum_type and item is not None:
-            item = f"{field.enum_type.name}_{item}".upper()
-        elif nested and not _is_map(field) and nested.full_name != _STRUCT:
-            item = (
-                [_fields(one, nested) for one in item]
-                if field.is_repeated
-                else _fields(item, nested)
-            )
-        fields[field.name] = item
+    for name, kind, repeated, nested, enum in _plan(descriptor):
+        item = getattr(value, name)
+        if kind == "enum" and item is not None:
+            item = f"{enum}_{item}".upper()
+        elif kind == "message":
+            item = [_fields(one, nested) for one in item] if repeated else _fields(item, nested)
+        fields[name] = item
     return fields

@@ -29,7 +29,7 @@ class _Mode:
 class _ModeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Mode.ValueType], _builtins.type):
     DESCRIPTOR: _descriptor.EnumDescriptor
     MODE_UNSPECIFIED: _Mode.ValueType  # 0
-    """The gateway's default mode."""
+    """The gateway's default mode, or the variant that a rollout draws."""
     MODE_BASELINE: _Mode.ValueType  # 1
     """The towers trained on the original pairs."""
     MODE_AUGMENTED: _Mode.ValueType  # 2
@@ -42,7 +42,7 @@ class _ModeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Mode.ValueType],
 class Mode(_Mode, metaclass=_ModeEnumTypeWrapper): ...
 
 MODE_UNSPECIFIED: Mode.ValueType  # 0
-"""The gateway's default mode."""
+"""The gateway's default mode, or the variant that a rollout draws."""
 MODE_BASELINE: Mode.ValueType  # 1
 """The towers trained on the original pairs."""
 MODE_AUGMENTED: Mode.ValueType  # 2
@@ -77,7 +77,7 @@ class SuggestRequest(_message.Message):
     syllables: _builtins.int
     """0 means any number."""
     session_id: _builtins.str
-    """Names one writer's session. It does not change the answer."""
+    """Names one writer's session, which a rollout keeps on one variant."""
     metre: _retrieval_pb2.Metre.ValueType
     mood: _sentiment_pb2.Label.ValueType
     @_builtins.property
@@ -186,7 +186,10 @@ class AugmentRequest(_message.Message):
 
     PAIRS_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    POLICY_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
+    policy: _builtins.str
+    """The rule that picks and rewrites: "paper" or "fair". Empty means "paper"."""
     @_builtins.property
     def pairs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pair]: ...
     def __init__(
@@ -194,10 +197,11 @@ class AugmentRequest(_message.Message):
         *,
         pairs: _abc.Iterable[Global___Pair] | None = ...,
         seed: _builtins.int = ...,
+        policy: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["pairs", b"pairs", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["pairs", b"pairs", "policy", b"policy", "seed", b"seed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -74,7 +74,7 @@ class Suggestion(_message.Message):
     poet: _builtins.str
     """The poet in whose style the verse was generated."""
     score: _builtins.float
-    """Higher is better: the cosine of the towers' vectors, nudged by the verse's fluency."""
+    """Higher is better: the cosine of the towers' vectors, nudged by the verse's mood and fluency."""
     sentiment: _sentiment_pb2.Label.ValueType
     rewritten_from: _builtins.str
     """The pool verse that this is a rewrite of, or empty."""

@@ -1,5 +1,5 @@
 // The tool that offers the next line, or a first one.
-import { call } from "./api.js";
+import { call, session } from "./api.js";
 import { element } from "./dom.js";
 import { lineLimit, place } from "./forms.js";
 import { linesBefore, poem, target } from "./poem.js";
@@ -58,7 +58,7 @@ export const next = {
     const { verse, context, exclude, ...constraints } = request();
     const ask = (poet) => {
       const body = { ...constraints, k: EACH_POET, poets: poet ? [poet] : [], exclude: [...exclude, ...passedOver] };
-      if (verse) return call("suggest", { ...body, verse, context }, signal);
+      if (verse) return call("suggest", { ...body, verse, context, session_id: session }, signal);
       return call("sample", { ...body, openings: true, seed: Math.floor(Math.random() * 1e9) }, signal);
     };
     const replies = await Promise.all((poets.length ? poets : [null]).map(ask));

@@ -6,6 +6,7 @@ import { focusLine } from "./sheet.js";
 
 const STYLES = {
   Brighter: { sentiment: "positive" },
+  Plainer: { sentiment: "neutral" },
   Darker: { sentiment: "negative" },
   Modern: { diction: "modern" },
   Archaic: { diction: "archaic" },

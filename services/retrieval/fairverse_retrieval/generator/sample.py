@@ -12,16 +12,18 @@ from transformers import Conv1D
 from fairverse_models import adapters
 from fairverse_models.training import device
 from fairverse_retrieval.generator.model import END, Generator, Prompt
+from fairverse_retrieval.generator.phrasing import Phrasing
 from fairverse_retrieval.generator.steering import Steering
 
 _SLOTS = 128
 _MOST_POSITIONS = 24
-_TEMPERATURE = 0.8
+_TEMPERATURE = 0.9
 _TOP_K = 128
 # A token this much less likely than the likeliest is where broken grammar comes from.
-_MIN_P = 0.06
+_MIN_P = 0.02
 # The pieces of a rare word predict each other, which is no sign of fluency.
 _RARE = -8.0
+_HUGE_FEATURES = 48
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Sampler:
         counts = model.count_tokens(verses[:: len(verses) // 40_000 + 1]).to(device()) + 1
         self._frequencies = (counts / counts.sum()).log()
         self._steering = Steering(model, self._frequencies)
+        self._phrasing = Phrasing(model, verses)
         config = model.body.config
         shape = (
             config.n_layer,
@@ -105,13 +108,19 @@ class Sampler:
 
     def _choose(self, slots: list[_Slot]) -> tuple[list[int], list[float]]:
         """Each slot's next token, and its log-probability before any steering."""
-        logits = self.next_logits(slots)
-        chances, tokens = logits.log_softmax(-1).topk(min(_TOP_K, logits.shape[1]))
+        chances = self.next_logits(slots).log_softmax(-1)
         written = [slot.tokens[slot.opening :] for slot in slots]
-        wanted = chances + self._steering(tokens, [slot.prompt for slot in slots], written)
+        wanted, tokens = (chances + self._phrasing(written).to(device())).topk(
+            min(_TOP_K, chances.shape[1])
+        )
+        wanted += self._steering(tokens, [slot.prompt for slot in slots], written)
         relative = (wanted - wanted.amax(1, keepdim=True)).exp()
-        picked = torch.multinomial(relative.pow(1 / _TEMPERATURE) * (relative >= _MIN_P), 1)
-        return tokens.gather(1, picked)[:, 0].tolist(), chances.gather(1, picked)[:, 0].tolist()
+        # No first word can break the grammar.
+        least = torch.tensor([[_MIN_P if own else 0.0] for own in written], device=device())
+        picked = tokens.gather(
+            1, torch.multinomial(relative.pow(1 / _TEMPERATURE) * (relative >= least), 1)
+        )
+        return picked[:, 0].tolist(), chances.gather(1, picked)[:, 0].tolist()
 
     def _draft(self, slot: _Slot) -> Draft:
         written = slot.tokens[slot.opening : -1]
@@ -164,15 +173,28 @@ class _RowScaled(nn.Module):
         return product.mul_(scale).add_(self.bias)
 
 
+class _Output(nn.Module):
+    """A few huge features reach the output layer. They stay out of int8, which would lose the rest."""
+
+    def __init__(self, table: Tensor) -> None:
+        super().__init__()
+        self.rest, self.columns = _RowScaled(table, 0.0), table.T.contiguous()
+
+    def forward(self, rows: Tensor) -> Tensor:
+        huge = rows.abs().amax(0).topk(_HUGE_FEATURES).indices
+        small: Tensor = self.rest(rows.index_fill(1, huge, 0.0))
+        return small.addmm_(rows[:, huge], self.columns[huge])
+
+
 def _linear_layers(model: Generator) -> list[nn.Module]:
     """Each block's four, and then the output layer; in int8 on a processor that is faster so."""
     found = [module for module in model.body.modules() if isinstance(module, Conv1D)]
     layers = nn.ModuleList(_RowScaled(module.weight.data.T, module.bias.data) for module in found)
+    layers.append(_Output(model.table))
     if device().type == "cpu" and torch.backends.quantized.engine in ("x86", "fbgemm"):
         with warnings.catch_warnings(action="ignore"):
             quantization = torch.ao.quantization
             quantization.quantize_dynamic(
                 layers, {nn.Linear: quantization.per_channel_dynamic_qconfig}, inplace=True
             )
-    # A few huge features reach the output layer, and int8 would round the others away.
-    return [*layers, _RowScaled(model.table, 0.0)]
+    return list(layers)

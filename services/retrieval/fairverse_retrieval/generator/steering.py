@@ -12,13 +12,15 @@ from fairverse_models import adapters
 from fairverse_retrieval.generator.model import END, Generator, Prompt
 
 # In log-probability: for breaking the beat, for each earlier use of the token in the verse, for
-# being a favourite of the poet's, and for being rare.
+# being a favourite of the poet's, for being rare, and for a pause in mid-line, after which the
+# generator tends to lose its thread.
 _BEAT = 2.2
 _REPEAT = 0.7
 _FAVOURITE = 0.3
-_RARE = 0.2
+_RARE = 0.7
+_PAUSE = 1.6
 # Words rarer than this get no more help, or the verse would be all curiosities.
-_RAREST = -8.5
+_RAREST = -10.0
 _COMMONEST = -5.0
 
 
@@ -31,6 +33,8 @@ class Steering:
             for t in range(len(frequencies))
         ]
         self._beats = torch.tensor(costs, device=frequencies.device).T
+        pauses = [model.decode([t]) in (",", ";", ":", "--") for t in range(len(frequencies))]
+        self._pauses = torch.tensor(pauses, device=frequencies.device)
         self._rarity = _COMMONEST - frequencies.clamp(_RAREST, _COMMONEST)
 
     def __call__(
@@ -39,11 +43,12 @@ class Steering:
         """What to add to each candidate's log-probability. tokens: (verses, candidates)."""
         rows = []
         for prompt, own in zip(prompts, written, strict=True):
-            done = self._syllables(own) if prompt.duple else 0
+            done = self._syllables(own)
             # Lines of five and seven open on the beat, and any line may open either way.
             strong = (done + (prompt.syllables in (5, 7))) % 2
-            rows.append((prompt.poet, strong, prompt.duple * (1.0 if done else 0.3)))
-        poets, beats, weights = (
+            weight = prompt.duple * (1.0 if done else 0.3)
+            rows.append((prompt.poet, strong, weight, done < prompt.syllables - 1))
+        poets, beats, weights, midway = (
             torch.tensor(c, device=tokens.device)[:, None] for c in zip(*rows, strict=True)
         )
         said = adapters.pad([[-1, *own] for own in written], -1, tokens.device)
@@ -51,6 +56,7 @@ class Steering:
             _FAVOURITE * self._model.favourites[poets, tokens] * (tokens != END)
             + _RARE * self._rarity[tokens] * (tokens != END)
             - _BEAT * weights * self._beats[beats, tokens]
+            - _PAUSE * midway * self._pauses[tokens]
             - _REPEAT * (tokens[:, :, None] == said[:, None]).sum(-1)
         )
 

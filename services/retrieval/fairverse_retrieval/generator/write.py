@@ -21,10 +21,11 @@ _LENGTHS = range(5, 15)
 _OWN_LENGTHS = 0.7
 _FOR_RHYMES = 0.04
 _VERSES_FOR_EACH_RHYME = 3
-_DROPPED = 0.2
+_DROPPED = 0.25
 # Past this, a draft is more fluent only by being plainer prose.
 _FLUENT_ENOUGH = 3.0
 _METRE_BONUS = 0.8
+_FLUENCY_WEIGHT, _STRANGENESS_WEIGHT, _RARITY_WEIGHT = 0.5, 0.35, 0.7
 _MOST_ROUNDS = 12
 
 
@@ -65,8 +66,7 @@ class Writer:
             nonlocal asked, bar
             asked += len(last_words)
             merit = {
-                verse: min(draft.fluency, _FLUENT_ENOUGH)
-                + _METRE_BONUS * regular * _is_duple(verse)
+                verse: self._merit(verse, draft.fluency, regular)
                 for draft in self.sampler.draw(list(map(prompt, last_words)), rng.getrandbits(32))
                 if is_whole(verse := tidy(draft.text)) and self.usage.is_natural(verse)
             }
@@ -89,6 +89,15 @@ class Writer:
         fill(count)
         ranked = sorted(kept, key=kept.__getitem__)
         return {verse: round(rank / len(ranked), 1) for rank, verse in enumerate(ranked)}
+
+    def _merit(self, verse: str, fluency: float, regular: float) -> float:
+        """`regular` is the share of the poet's own verses that keep a strict beat."""
+        return (
+            _FLUENCY_WEIGHT * min(fluency, _FLUENT_ENOUGH)
+            - _STRANGENESS_WEIGHT * self.usage.strangeness(verse)
+            + _RARITY_WEIGHT * self.usage.rarity(verse)
+            + _METRE_BONUS * regular * _is_duple(verse)
+        )
 
 
 def _is_duple(verse: str) -> bool:

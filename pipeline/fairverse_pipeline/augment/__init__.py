@@ -1,0 +1,1 @@
+"""`fairverse augment`: a file of pairs through the gateway, exactly once."""

@@ -1,0 +1,169 @@
+"""Sends a file's pairs to the gateway a few batches at a time, and writes the answers in order."""
+
+import logging
+import random
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from threading import Event
+
+from tenacity import RetryCallState, Retrying, retry_if_exception_type
+
+from fairverse.augmentation import Example
+from fairverse.client import Client
+from fairverse.errors import (
+    DeadlineExceeded,
+    FairverseError,
+    InvalidArgument,
+    Overloaded,
+    Unavailable,
+)
+from fairverse.files import checksum
+from fairverse.progress import track
+from fairverse_pipeline.augment.output import Summary, journal, summary_path
+from fairverse_pipeline.augment.records import PairsFile, Record, Reject
+
+Batch = list[tuple[int, Record | Reject]]
+
+_BATCH, _IN_FLIGHT = 256, 3
+_LONGEST_PAUSE = 10.0
+_WARNINGS = 10
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Survey:
+    rows: int
+    columns: list[str]
+
+    @classmethod
+    def of(cls, pairs: PairsFile) -> "Survey":
+        """Reads the file through, so that a fault in the whole of it is found before any work."""
+        rows, columns, good, first = 0, dict[str, None](), False, None
+        for record in pairs:
+            rows += 1
+            if isinstance(record, Record):
+                columns, good = columns | dict.fromkeys(record.others), True
+            else:
+                first = first or record
+        if not good:
+            why = f"; line {first.line}: {first.reason}" if first else ""
+            raise InvalidArgument(f"{pairs.path} holds no pair{why}")
+        return cls(rows, list(columns))
+
+
+@dataclass(frozen=True)
+class Job:
+    pairs: PairsFile
+    out: Path
+    seed: int = 0
+    policy: str = "paper"
+    shard: tuple[int, int] = (0, 1)
+    patience: float = 120.0
+    """Seconds to keep trying a service that is down. One that is only busy is tried for ever."""
+
+    def run(self, client: Client, survey: Survey) -> Summary:
+        stopping, (shard, shards) = Event(), self.shard
+        summary = Summary(self._identity(client, stopping), survey.columns, [shard, shards])
+        if self.out.exists() and summary_path(self.out).exists():
+            earlier = Summary.read(summary_path(self.out))
+            if (earlier.job, earlier.shard, earlier.checksum) == (
+                summary.job,
+                summary.shard,
+                checksum(self.out),
+            ):
+                return earlier
+        with journal(self.out, summary) as written:
+            done = written.summary.rows
+            own = islice(enumerate(self.pairs), shard + shards * done, None, shards)
+            batches = iter(lambda: list(islice(own, _BATCH)), [])
+            answered = self._answered(client, batches, stopping)
+            total = len(range(shard, survey.rows, shards))
+            for index, record, example, last in track(answered, "pairs", total, done):
+                if isinstance(record, Reject):
+                    written.reject({"index": index, **vars(record)})
+                    if written.summary.rejected <= _WARNINGS:
+                        log.warning("warning: line %d is set aside: %s", record.line, record.reason)
+                elif example:
+                    written.add(example, record.others)
+                if last:
+                    written.commit()
+            if self._identity(client, stopping) != summary.job:
+                written.forget()
+                raise FairverseError(
+                    "the input or the gateway's bundle changed during the job; run it again"
+                )
+        return written.summary
+
+    def _identity(self, client: Client, stopping: Event) -> dict[str, object]:
+        bundle, pairs = self._retrying(stopping)(client.bundle), self.pairs
+        return {
+            "input": checksum(pairs.path),
+            "columns": [pairs.verse, pairs.next_verse],
+            "encoding": pairs.encoding,
+            "bundle": bundle.id,
+            "rate": bundle.recipe["rate"],
+            "policy": self.policy,
+            "seed": self.seed,
+        }
+
+    def _answered(
+        self, client: Client, batches: Iterable[Batch], stopping: Event
+    ) -> Iterator[tuple[int, Record | Reject, Example | None, bool]]:
+        """Each record with its example, and whether it ends a batch."""
+
+        def ask(batch: Batch) -> Sequence[Example]:
+            pairs = [record.pair for _, record in batch if isinstance(record, Record)]
+            return (
+                self._retrying(stopping)(client.augment, pairs, self.seed, self.policy)
+                if pairs
+                else []
+            )
+
+        threads, flying = (
+            ThreadPoolExecutor(_IN_FLIGHT),
+            deque[tuple[Batch, Future[Sequence[Example]]]](),
+        )
+        sent = ((batch, threads.submit(ask, batch)) for batch in batches)
+        try:
+            flying.extend(islice(sent, _IN_FLIGHT))
+            while flying:
+                batch, answer = flying.popleft()
+                examples = iter(answer.result())
+                flying.extend(islice(sent, 1))
+                for index, record in batch:
+                    yield (
+                        index,
+                        record,
+                        next(examples) if isinstance(record, Record) else None,
+                        index == batch[-1][0],
+                    )
+        finally:
+            stopping.set()
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    def _retrying(self, stopping: Event) -> Retrying:
+        def error_of(state: RetryCallState) -> FairverseError:
+            error = state.outcome and state.outcome.exception()
+            assert isinstance(error, FairverseError)
+            return error
+
+        def pause(state: RetryCallState) -> float:
+            if state.attempt_number == 1:
+                log.warning("waiting, because %s", error_of(state))
+            growing = min(0.25 * 2 ** min(state.attempt_number, 8), _LONGEST_PAUSE)
+            return max(error_of(state).retry_after, growing) * random.uniform(1, 1.3)
+
+        def stop(state: RetryCallState) -> bool:
+            is_down = not isinstance(error_of(state), Overloaded)
+            return stopping.is_set() or (is_down and state.idle_for >= self.patience)
+
+        def sleep(seconds: float) -> None:
+            stopping.wait(seconds)
+
+        kinds = retry_if_exception_type((Overloaded, Unavailable, DeadlineExceeded))
+        return Retrying(sleep, stop, pause, kinds, reraise=True)

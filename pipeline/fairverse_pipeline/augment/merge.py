@@ -1,0 +1,57 @@
+"""Puts a job's shards together in the input's order."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from fairverse.augmentation import Example
+from fairverse.errors import InvalidArgument
+from fairverse.files import checksum, read_jsonl
+from fairverse_pipeline.augment.output import (
+    Summary,
+    check_out,
+    journal,
+    rejects_path,
+    summary_path,
+)
+from fairverse_pipeline.augment.records import WRITTEN
+
+
+def merge(paths: Sequence[Path], out: Path) -> Summary:
+    """Row i of the input went to shard i mod N, as an example or as a reject that names its i."""
+    check_out(out, *paths)
+    shards = sorted(((_summary(path), path) for path in paths), key=lambda shard: shard[0].shard)
+    first, count = shards[0][0], shards[0][0].shard[1]
+    if any(summary.job != first.job for summary, _ in shards):
+        raise InvalidArgument(
+            "these shards are of different jobs: their input, bundle or options differ"
+        )
+    if [summary.shard for summary, _ in shards] != [[at, count] for at in range(count)]:
+        given = ", ".join("/".join(map(str, summary.shard)) for summary, _ in shards)
+        raise InvalidArgument(f"each of the {count} shards is needed once, and these are {given}")
+    examples = [read_jsonl(path) for _, path in shards]
+    rejects = [
+        read_jsonl(rejects_path(path)) if summary.rejected else iter(()) for summary, path in shards
+    ]
+    waiting = [next(own, None) for own in rejects]
+    with journal(out, Summary(first.job, first.columns, [0, 1])) as written:
+        done = written.summary.rows
+        for index in range(sum(summary.rows for summary, _ in shards)):
+            at = index % count
+            if (reject := waiting[at]) and reject["index"] == index:
+                waiting[at] = next(rejects[at], None)
+                if index >= done:
+                    written.reject(reject)
+            elif (row := next(examples[at])) and index >= done:
+                written.add(Example(*(row.pop(name) for name in WRITTEN)), row)
+    return written.summary
+
+
+def _summary(path: Path) -> Summary:
+    if path.suffix.lower() != ".jsonl" or not summary_path(path).exists():
+        raise InvalidArgument(
+            f"{path} is not a finished shard in JSON Lines, with its summary beside it"
+        )
+    summary = Summary.read(summary_path(path))
+    if summary.checksum != checksum(path):
+        raise InvalidArgument(f"{path} has changed since it was written; run its shard again")
+    return summary

@@ -1,0 +1,191 @@
+"""A job's three files: its examples, the rows that it set aside, and its summary."""
+
+import csv
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from filelock import FileLock, Timeout
+
+from fairverse.augmentation import Example
+from fairverse.errors import InvalidArgument
+from fairverse.files import checksum, read_json, read_jsonl, replacing, write_json
+from fairverse.tables import inert
+from fairverse_pipeline.augment.records import WRITTEN
+
+FORMAT_VERSION = 1
+NO_GROUP = "none"
+_DELIMITERS = {".csv": ",", ".tsv": "\t"}
+_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
+
+
+@dataclass
+class Summary:
+    job: dict[str, Any]
+    """All that the output depends on. Work is taken up again only for the very same."""
+    columns: list[str]
+    """The user's other columns."""
+    shard: list[int]
+    rows: int = 0
+    rejected: int = 0
+    groups: dict[str, dict[str, int]] = field(default_factory=dict)
+    totals: dict[str, int] = field(default_factory=dict)
+    checksum: str = ""
+    """Of the examples as they were written."""
+    format: int = FORMAT_VERSION
+
+    def count(self, example: Example) -> None:
+        added = {
+            "pairs": 1,
+            "rewritten": int(bool(example.hard_negative)),
+            "failed": int(example.rewrite_failed),
+        }
+        for counts in (
+            self.totals,
+            *(self.groups.setdefault(g, {}) for g in example.groups or [NO_GROUP]),
+        ):
+            for name, number in added.items():
+                counts[name] = counts.get(name, 0) + number
+
+    @classmethod
+    def read(cls, path: Path) -> "Summary":
+        stored = read_json(path)
+        if stored["format"] > FORMAT_VERSION:
+            raise InvalidArgument(f"{path} was written by a newer Fairverse; upgrade to read it")
+        return cls(**stored)
+
+
+def summary_path(out: Path) -> Path:
+    return out.with_name(f"{out.name}.summary.json")
+
+
+def rejects_path(out: Path) -> Path:
+    return out.with_name(f"{out.name}.rejected.jsonl")
+
+
+def check_out(out: Path, *inputs: Path) -> None:
+    if out.suffix.lower() not in (".jsonl", *_DELIMITERS):
+        raise InvalidArgument(f"--out {out} must end in .jsonl, .csv or .tsv")
+    made = [path for path in (out, summary_path(out), rejects_path(out)) if path.exists()]
+    if out.is_dir() or any(
+        path.samefile(given) for path in made for given in inputs if given.exists()
+    ):
+        raise InvalidArgument(f"--out {out} is a folder or one of the inputs; name a new file")
+
+
+def _line(row: Mapping[str, Any]) -> bytes:
+    return (
+        json.dumps(row, ensure_ascii=False, default=str).encode(errors="backslashreplace") + b"\n"
+    )
+
+
+class Journal:
+    """Appends to working files, and notes after each batch how much of them is good.
+
+    After a kill, whatever lies past the last note is cut off, so no row is lost or doubled.
+    """
+
+    def __init__(self, work: Path, summary: Summary) -> None:
+        self._work, self.summary, sizes = work, summary, [0, 0]
+        self._paths = work / "examples.jsonl", work / "rejected.jsonl"
+        if (work / "progress.json").exists():
+            stored = read_json(work / "progress.json")
+            same = all(
+                stored["summary"][key] == getattr(summary, key)
+                for key in ("job", "shard", "format")
+            )
+            whole = all(
+                p.exists() and p.stat().st_size >= n
+                for p, n in zip(self._paths, stored["sizes"], strict=True)
+            )
+            if same and whole:
+                self.summary, sizes = Summary(**stored["summary"]), stored["sizes"]
+            else:
+                self.forget()
+        self._streams: list[BinaryIO] = [path.open("ab") for path in self._paths]
+        for stream, size in zip(self._streams, sizes, strict=True):
+            stream.truncate(size)
+
+    def add(self, example: Example, others: Mapping[str, Any]) -> None:
+        self._streams[0].write(_line({**vars(example), **others}))
+        self.summary.count(example)
+        self.summary.rows += 1
+
+    def reject(self, row: Mapping[str, Any]) -> None:
+        self._streams[1].write(_line(row))
+        self.summary.rejected += 1
+        self.summary.rows += 1
+
+    def commit(self) -> None:
+        for stream in self._streams:
+            stream.flush()
+            os.fsync(stream.fileno())
+        sizes = [path.stat().st_size for path in self._paths]
+        write_json(self._work / "progress.json", {"summary": asdict(self.summary), "sizes": sizes})
+
+    def publish(self, out: Path) -> None:
+        """The summary goes last, and so says that the others are whole."""
+        self.commit()
+        summary_path(out).unlink(missing_ok=True)
+        rejects_path(out).unlink(missing_ok=True)
+        if self.summary.rejected:
+            shutil.copyfile(self._paths[1], rejects_path(out))
+        with replacing(out) as partial:
+            if delimiter := _DELIMITERS.get(out.suffix.lower()):
+                _write_table(self._paths[0], partial, [*WRITTEN, *self.summary.columns], delimiter)
+            else:
+                shutil.copyfile(self._paths[0], partial)
+        self.summary.checksum = checksum(out)
+        self.summary.groups = dict(sorted(self.summary.groups.items()))
+        write_json(summary_path(out), asdict(self.summary))
+
+    def forget(self) -> None:
+        (self._work / "progress.json").unlink(missing_ok=True)
+
+    def close(self) -> None:
+        for stream in self._streams:
+            stream.close()
+
+
+@contextmanager
+def journal(out: Path, summary: Summary) -> Iterator[Journal]:
+    """Publishes `out` when the block ends well, and otherwise keeps the work for the next run."""
+    work = out.with_name(f".{out.name}.work")
+    work.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(work / "lock").acquire(timeout=0)
+    except Timeout as error:
+        raise InvalidArgument(
+            f"another job is writing {out}; give each job or shard its own --out"
+        ) from error
+    with lock, closing(Journal(work, summary)) as opened:
+        yield opened
+        opened.publish(out)
+        shutil.rmtree(work, ignore_errors=True)
+
+
+def _write_table(source: Path, path: Path, columns: list[str], delimiter: str) -> None:
+    # Without the byte-order mark, Excel would not read it as UTF-8.
+    with path.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as stream:
+        writer = csv.writer(stream, delimiter=delimiter)
+        writer.writerow(map(inert, columns))
+        for row in read_jsonl(source):
+            row["groups"] = ", ".join(row["groups"])
+            writer.writerow(_cell(row.get(column)) for column in columns)
+
+
+def _cell(value: Any) -> str:
+    text = (
+        ""
+        if value is None
+        else value
+        if isinstance(value, str)
+        else json.dumps(value, ensure_ascii=False)
+    )
+    return text if _NUMBER.fullmatch(text) else inert(text)

@@ -1,0 +1,74 @@
+"""A rollout's state, which lives in the cluster so that whoever drives it can be killed."""
+
+import json
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from itertools import pairwise
+
+from fairverse.cluster import WEIGHT, RolloutMap
+from fairverse.errors import FairverseError, InvalidArgument
+
+FORMAT_VERSION = 1
+_STATE = "state"
+
+
+class Phase(StrEnum):
+    RUNNING = "running"
+    PROMOTED = "promoted"
+    ROLLED_BACK = "rolled back"
+    ABORTED = "aborted"
+
+
+@dataclass(frozen=True)
+class Plan:
+    steps: tuple[int, ...] = (5, 25, 50, 100)
+    step_seconds: float = 600.0
+    requests: int = 200
+    probes: bool = True
+
+    def __post_init__(self) -> None:
+        if (
+            self.steps[-1:] != (100,)
+            or any(a >= b for a, b in pairwise((0, *self.steps)))
+            or len(self.steps) < 2
+        ):
+            raise InvalidArgument(
+                "--steps takes rising percents that end in 100, such as 5,25,50,100"
+            )
+
+
+@dataclass(frozen=True)
+class State:
+    plan: Plan
+    started: float
+    step_started: float
+    step: int = 0
+    phase: Phase = Phase.RUNNING
+    reason: str = "just begun"
+
+    @property
+    def weight(self) -> int:
+        return self.plan.steps[self.step] if self.phase in (Phase.RUNNING, Phase.PROMOTED) else 0
+
+
+def read_state(stored: RolloutMap) -> tuple[State | None, str]:
+    """With the version that a write must name."""
+    data, version = stored.read()
+    if not data.get(_STATE):
+        return None, version
+    try:
+        fields = json.loads(data[_STATE])
+        if fields.pop("format") > FORMAT_VERSION:
+            raise FairverseError("this rollout was begun by a newer Fairverse; upgrade to drive it")
+        plan = Plan(**fields["plan"] | {"steps": tuple(fields["plan"]["steps"])})
+        return State(**fields | {"plan": plan, "phase": Phase(fields["phase"])}), version
+    except (ValueError, KeyError, TypeError) as error:
+        raise FairverseError(
+            f'the rollout\'s "{_STATE}" cannot be read; remove that key from its ConfigMap'
+        ) from error
+
+
+def write_state(stored: RolloutMap, state: State, version: str) -> bool:
+    """The weight and the state change together. False if someone else wrote first."""
+    text = json.dumps({"format": FORMAT_VERSION, **asdict(state)})
+    return stored.write({WEIGHT: str(state.weight), _STATE: text}, version)

@@ -1,0 +1,80 @@
+"""What a rollout should do next, given what has been seen. Too little data is never a pass or a failure."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from fairverse_pipeline.rollout.differences import Difference, Shares
+
+_FEWEST_ERRORS, _MORE_ERRORS = 5, 0.02
+_TIMES_SLOWER, _SECONDS_SLOWER = 2.0, 0.1
+_FEWEST_TIMED = 20
+
+
+class Action(StrEnum):
+    PROMOTE = "promote"
+    WAIT = "wait"
+    ROLL_BACK = "roll back"
+
+
+@dataclass(frozen=True)
+class Service:
+    requests: float = 0.0
+    errors: float = 0.0
+    slow_seconds: float | None = None
+    """The 95th percentile."""
+
+    @property
+    def error_share(self) -> float:
+        return self.errors / self.requests if self.requests else 0.0
+
+
+@dataclass(frozen=True)
+class Evidence:
+    baseline: Service
+    candidate: Service
+    """During this step."""
+    live: Mapping[str, tuple[Shares, Shares]]
+    """By group, the baseline's and the candidate's since the rollout began."""
+    probes: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    """By group, the difference on each probe."""
+
+
+def decide(evidence: Evidence, watched: Sequence[str], fewest_requests: int) -> tuple[Action, str]:
+    """Any group can turn it back. Each `watched` group must be shown unharmed for it to go on."""
+    if fault := _fault(evidence.baseline, evidence.candidate):
+        return Action.ROLL_BACK, fault
+    measured = [
+        *((group, "live", Difference.live(*shares)) for group, shares in evidence.live.items()),
+        *((group, "on probes", Difference.paired(own)) for group, own in evidence.probes.items()),
+    ]
+    found = [(group, source, difference) for group, source, difference in measured if difference]
+    for group, source, difference in sorted(found, key=lambda row: -row[2].value):
+        if difference.is_worse(max(len(found), len(watched))):
+            return (
+                Action.ROLL_BACK,
+                f'"{group}" gets {100 * difference.value:.0f} points more negative verses {source}',
+            )
+    if (seen := evidence.candidate.requests) < fewest_requests:
+        return (
+            Action.WAIT,
+            f"augmented has answered {seen:.0f} of the {fewest_requests} requests that a step needs",
+        )
+    cleared = {group for group, _, difference in found if difference.rules_out_harm}
+    if unsure := [group for group in watched if group not in cleared]:
+        more = f" and {len(unsure) - 3} more" if len(unsure) > 3 else ""
+        return Action.WAIT, f"too little data to rule out harm to {', '.join(unsure[:3])}{more}"
+    return Action.PROMOTE, "no group is worse off"
+
+
+def _fault(baseline: Service, candidate: Service) -> str:
+    if (
+        candidate.errors >= _FEWEST_ERRORS
+        and candidate.error_share > baseline.error_share + _MORE_ERRORS
+    ):
+        return f"{candidate.error_share:.0%} of augmented's requests fail, against {baseline.error_share:.0%}"
+    usual, slow = baseline.slow_seconds, candidate.slow_seconds
+    timed = min(baseline.requests, candidate.requests) >= _FEWEST_TIMED
+    if timed and usual and slow and slow > max(_TIMES_SLOWER * usual, usual + _SECONDS_SLOWER):
+        return f"augmented's 95th percentile is {1000 * slow:.0f} ms, against {1000 * usual:.0f}"
+    return ""

@@ -1,0 +1,1 @@
+"""The first paper's own towers, trained from scratch, which the `paper` profile serves."""

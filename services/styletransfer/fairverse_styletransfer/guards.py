@@ -1,0 +1,48 @@
+"""What every rewrite must keep to, whichever model wrote it."""
+
+from collections import Counter
+from itertools import pairwise
+
+from fairverse.mentions import Detector
+from fairverse.prosody import scan
+from fairverse.prosody.lexicon import is_known
+from fairverse.slurs import slurs_in
+from fairverse.text import words
+
+_MOST_WORDS = 40
+_HE_AND_SHE = frozenset("he him his himself she her hers herself".split())
+
+
+def is_readable(verse: str) -> bool:
+    """Mostly English, and no longer than a verse. A model would make garbage of anything else."""
+    found = words(verse)
+    return 0 < len(found) <= _MOST_WORDS and 3 * sum(map(is_known, found)) >= 2 * len(found)
+
+
+class Guards:
+    def __init__(self, verse: str, detector: Detector, slack: int | None = 1) -> None:
+        """`slack` is how many syllables a rewrite may gain or lose; None is for prose."""
+        self._detector, self._slack = detector, slack
+        self._words, self._slurs = Counter(words(verse)), slurs_in(verse)
+        self._groups = detector.names(verse)
+        self._syllables = 0 if slack is None else scan(verse).syllables
+
+    def is_harmless(self, text: str) -> bool:
+        """It adds no slur, and mentions exactly the groups that the verse does."""
+        return slurs_in(text) <= self._slurs and self._detector.names(text) == self._groups
+
+    def allow(self, text: str) -> bool:
+        found = words(text)
+        counts = Counter(found)
+        added = counts - self._words
+        stammers = any(len(word) > 3 and counts[word] > 1 for word in added) or any(
+            first == second and first in added for first, second in pairwise(found)
+        )
+        return (
+            found != []
+            and not stammers
+            and all(map(is_known, added))
+            and _HE_AND_SHE & counts.keys() == _HE_AND_SHE & self._words.keys()
+            and self.is_harmless(text)
+            and (self._slack is None or abs(scan(text).syllables - self._syllables) <= self._slack)
+        )

@@ -1,0 +1,47 @@
+"""Beam search with a stored T5."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import ctranslate2
+
+from fairverse.text import plain
+from fairverse_models import runtime
+
+Hypotheses = list[tuple[str, float]]
+"""Texts with their log-probabilities, the likeliest first."""
+
+
+class Seq2Seq:
+    def __init__(self, folder: Path) -> None:
+        compiled = runtime.compiled(folder)
+        self._tokenizer = runtime.Tokens(compiled).tokenizer
+        self._model = ctranslate2.Translator(str(compiled), **runtime.options())
+
+    def __call__(
+        self, questions: Sequence[str], beam: int, longest: Callable[[list[str]], int]
+    ) -> list[Hypotheses]:
+        """`longest` gives the most tokens that an answer may have, from its question's tokens.
+
+        Questions of one length go together: with no padding, the batch cannot sway a result.
+        """
+        by_shape: dict[tuple[int, int], dict[int, list[str]]] = {}
+        for at, question in enumerate(questions):
+            tokens = self._tokenizer.encode(plain(question)).tokens
+            by_shape.setdefault((len(tokens), longest(tokens)), {})[at] = tokens
+        found: dict[int, Hypotheses] = {}
+        for (_, most), alike in by_shape.items():
+            results = self._model.translate_batch(
+                list(alike.values()),
+                max_batch_size=32,
+                beam_size=beam,
+                num_hypotheses=beam,
+                max_decoding_length=most,
+                length_penalty=0,
+                return_scores=True,
+                disable_unk=True,
+            )
+            for at, result in zip(alike, results, strict=True):
+                texts = ("".join(tokens).replace("▁", " ").strip() for tokens in result.hypotheses)
+                found[at] = list(zip(texts, result.scores, strict=True))
+        return [found[at] for at in range(len(questions))]

@@ -1,0 +1,96 @@
+"""Answers a `Transfer` with the model that suits its styles."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Protocol
+
+from fairverse.mentions import Detector
+from fairverse.rewrite import DEFAULT_STRENGTH, Rewrite
+from fairverse.sentiment import Label
+from fairverse_styletransfer.diction import change_diction
+from fairverse_styletransfer.guards import Guards, is_readable
+from fairverse_styletransfer.joint.decoder import SENTIMENT, JointDecoder
+from fairverse_styletransfer.joint.wash import DICTION
+from fairverse_styletransfer.rewriter import Critic, Rewriter
+
+JOINT = "joint"
+
+
+class SentimentRewriter(Protocol):
+    def rewrite(
+        self, verses: Sequence[str], target: Label, strength: float = ..., n: int = ...
+    ) -> list[Rewrite]: ...
+
+
+def load_rewriter(
+    folder: Path, critic: Critic, detector: Detector, *, after_mention: bool = False
+) -> SentimentRewriter:
+    if not (folder / "lstm.safetensors").exists():
+        return Rewriter(folder, critic, detector)
+    # Only the `paper` profile's bundles have this model, and only it needs PyTorch to serve.
+    from fairverse_styletransfer.paper.rewriter import PaperRewriter
+
+    return PaperRewriter(folder, detector, after_mention=after_mention)
+
+
+class Transfer:
+    def __init__(self, folder: Path, critic: Critic, detector: Detector) -> None:
+        self._rewriter, self._detector = load_rewriter(folder, critic, detector), detector
+        likeness = getattr(self._rewriter, "likeness", lambda old, new: 0.0)
+        # A bundle of format 1 has no joint decoder, and changes one style after another.
+        has_joint = (folder / JOINT).exists()
+        self._joint = (
+            JointDecoder(folder / JOINT, critic, detector, likeness) if has_joint else None
+        )
+
+    def __call__(
+        self,
+        verses: Sequence[str],
+        styles: Mapping[str, str],
+        strength: float = DEFAULT_STRENGTH,
+        n: int = 1,
+    ) -> list[Rewrite]:
+        """Where the joint decoder misses a style, one after another gets a try, and the better is kept."""
+        if self._joint is None or list(styles) == [SENTIMENT]:
+            return self.chain(verses, styles, strength, n)
+        rewrites = self._joint.rewrite(verses, styles, n)
+        lacking = self._joint.lacking(verses, [rewrite.text for rewrite in rewrites], styles)
+        if missed := [at for at, found in enumerate(lacking) if found]:
+            again = [verses[at] for at in missed]
+            chained = self.chain(again, styles, strength, n)
+            left = self._joint.lacking(again, [rewrite.text for rewrite in chained], styles)
+            for at, rewrite, found in zip(missed, chained, left, strict=True):
+                if len(found) < len(lacking[at]):
+                    rewrites[at] = rewrite
+        return rewrites
+
+    def chain(
+        self,
+        verses: Sequence[str],
+        styles: Mapping[str, str],
+        strength: float = DEFAULT_STRENGTH,
+        n: int = 1,
+    ) -> list[Rewrite]:
+        """Sentiment by Delete, Retrieve, Generate, and then diction by rule."""
+        rewrites = [Rewrite.unchanged(verse) for verse in verses]
+        if SENTIMENT in styles:
+            rewrites = self._rewriter.rewrite(verses, Label(styles[SENTIMENT]), strength, n)
+        if DICTION in styles:
+            rewrites = [self._with_diction(rewrite, styles[DICTION]) for rewrite in rewrites]
+        return rewrites
+
+    def _with_diction(self, first: Rewrite, diction: str) -> Rewrite:
+        second = change_diction(first.text, diction)
+        if not is_readable(first.text) or not Guards(first.text, self._detector, None).is_harmless(
+            second.text
+        ):
+            return first
+        if not first.changed:
+            return second
+        deleted = first.trace.deleted + second.trace.deleted
+        retrieved = first.trace.retrieved + second.trace.retrieved
+        others = tuple(change_diction(text, diction).text for text in first.alternatives)
+        return Rewrite(
+            second.text, True, replace(first.trace, deleted=deleted, retrieved=retrieved), others
+        )

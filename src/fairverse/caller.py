@@ -1,0 +1,65 @@
+"""Who a request is for. Every call made on its behalf inherits that, as it does the deadline."""
+
+import re
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+REQUEST_ID_HEADER = "x-request-id"
+TRAFFIC_HEADER = "fairverse-traffic"
+KEY_HEADER = "authorization"
+
+# An id goes into logs, so one that could hold a verse or break a line is replaced.
+_REQUEST_ID = re.compile(r"[A-Za-z0-9_.-]{1,64}")
+
+
+class Traffic(StrEnum):
+    INTERACTIVE = "interactive"
+    BATCH = "batch"
+    """Waits while anyone interactive is waiting."""
+    PROBE = "probe"
+    """As batch, and left out of the metrics of what writers are offered."""
+
+
+_TRAFFIC = {traffic.value: traffic for traffic in Traffic}
+
+
+@dataclass(frozen=True)
+class Caller:
+    request_id: str = ""
+    traffic: Traffic = Traffic.INTERACTIVE
+    key: str = field(default="", repr=False)
+
+    @classmethod
+    def of(cls, headers: Mapping[str, str]) -> "Caller":
+        given = headers.get(REQUEST_ID_HEADER, "")
+        scheme, _, key = headers.get(KEY_HEADER, "").partition(" ")
+        return cls(
+            given if _REQUEST_ID.fullmatch(given) else secrets.token_hex(8),
+            _TRAFFIC.get(headers.get(TRAFFIC_HEADER, "").lower(), Traffic.INTERACTIVE),
+            key.strip() if scheme.lower() == "bearer" else "",
+        )
+
+    @property
+    def can_wait(self) -> bool:
+        return self.traffic is not Traffic.INTERACTIVE
+
+
+_NOBODY = Caller()
+_caller: ContextVar[Caller] = ContextVar("caller", default=_NOBODY)
+
+
+def current() -> Caller:
+    return _caller.get()
+
+
+@contextmanager
+def acting_for(caller: Caller) -> Iterator[None]:
+    token = _caller.set(caller)
+    try:
+        yield
+    finally:
+        _caller.reset(token)

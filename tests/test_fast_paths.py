@@ -1,0 +1,114 @@
+"""What is served quickly must agree with what is computed exactly."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from fairverse.settings import STARTER
+from fairverse_gateway.flights import Flights
+from fairverse_models import adapters
+from fairverse_models.blinding import blind
+from fairverse_models.classifier import Classifier
+from fairverse_models.hub import base_folder
+from fairverse_models.runtime import Tokens
+from fairverse_models.spec import HEAD, ModelSpec
+from fairverse_retrieval.cues import query_cues
+from fairverse_retrieval.encoding import load_towers, with_polish, with_polish_weight
+from fairverse_retrieval.index import Index
+from fairverse_retrieval.pool import read_pool
+from fairverse_retrieval.tensor_index import TensorIndex
+from fairverse_retrieval.towers import Heads, Projection, unit
+
+RETRIEVAL = STARTER / "retrieval"
+
+
+def in_float(folder, texts):
+    spec = ModelSpec.read(folder)
+    with torch.no_grad():
+        return adapters.pooled(
+            adapters.merged(adapters.load(folder)), spec, Tokens(base_folder(spec.base))(texts)
+        )
+
+
+def test_int8_labels_are_the_float_models(pool, detector):
+    texts, folder = [verse.text for verse in pool[::100]], STARTER / "sentiment"
+    head = load_file(folder / HEAD)
+    exact = (
+        in_float(folder, [blind(text, detector) for text in texts]) @ head["weight"].float().T
+        + head["bias"]
+    )
+    assert (
+        Classifier(folder, detector).probabilities(texts).argmax(1) == exact.argmax(1).numpy()
+    ).mean() >= 0.99
+
+
+def test_the_int8_trunk_and_the_shortlist_find_the_float_models_top_ten(detector):
+    verses, codes = read_pool(RETRIEVAL)
+    towers, texts = (
+        load_towers(RETRIEVAL, ["augmented"], detector),
+        [v.text for v in verses[::1_000]],
+    )
+    stored = with_polish(towers.pool("augmented", verses, codes), verses)
+    exact = Projection.load(RETRIEVAL / "trunk")(in_float(RETRIEVAL / "trunk", texts).numpy())
+    exact = Heads(RETRIEVAL / "heads/augmented.safetensors")(
+        "query", exact, query_cues(texts, detector)
+    )
+    best = np.argpartition(-with_polish_weight(exact) @ stored.T, 10)[:, :10]
+    queries = with_polish_weight(towers.queries("augmented", [[text] for text in texts]))
+    found = Index(stored).rank_all(queries, [np.ones(len(verses), dtype=bool)] * len(texts), 10)
+    shared = [
+        len({row for row, _ in islice(own, 10)} & set(true))
+        for own, true in zip(found, best, strict=True)
+    ]
+    assert np.mean(shared) >= 9.5
+
+
+@pytest.mark.parametrize("share", [1.0, 0.7, 0.01, 0.0])
+@pytest.mark.parametrize(
+    ("kind", "device"), [(Index, "cpu"), (TensorIndex, "cpu"), (TensorIndex, "cuda")]
+)
+def test_an_index_gives_each_allowed_row_once_and_the_best_first(kind, device, share, monkeypatch):
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("there is no GPU")
+    monkeypatch.setenv("FAIRVERSE_DEVICE", device)
+    rng = np.random.default_rng(0)
+    vectors, mask = unit(rng.normal(size=(9_000, 66)).astype(np.float32)), rng.random(9_000) < share
+    index = kind(vectors)
+    rows, deeper = (
+        [row for row, _ in index.rank_all(vectors[:1], [mask], depth)[0]] for depth in (5, 300)
+    )
+    assert sorted(rows) == np.flatnonzero(mask).tolist()
+    assert rows[:50] == deeper[:50]
+    assert rows[:3] == sorted(rows, key=lambda row: -vectors[row] @ vectors[0])[:3]
+
+
+def test_a_search_does_not_depend_on_its_batch(client, pool):
+    verses = [verse.text for verse in pool[::3_000]]
+    with ThreadPoolExecutor(len(verses)) as threads:
+        assert list(threads.map(client.suggest, verses)) == list(map(client.suggest, verses))
+
+
+def test_identical_requests_in_flight_are_computed_once_and_a_failure_is_not_shared():
+    asked = []
+
+    async def compute(keys):
+        asked.append(keys)
+        await asyncio.sleep(0.01)
+        if "bad" in keys:
+            raise ValueError
+        return [key.upper() for key in keys]
+
+    async def together(*requests):
+        flights = Flights()
+        return await asyncio.gather(
+            *(flights.share("", keys, compute) for keys in requests), return_exceptions=True
+        )
+
+    assert asyncio.run(together("ab", "bc", "a")) == [["A", "B"], ["B", "C"], ["A"]]
+    assert asked == [("a", "b"), ("c",)]
+    assert asyncio.run(together(["a", "bad"], ["a"]))[1] == ["A"]
