@@ -87,7 +87,7 @@ CPU = Profile(
     rewriter=RewriterRecipe(ModelSpec(_T5, "seq2seq", rank=8), steps=400, rate=3e-3),
     generator=GeneratorRecipe(ModelSpec(_GPT2, "causal"), vocabulary=10_000, steps=1_600),
     trunk=TrunkRecipe(ModelSpec(_MINILM), steps=520, batch=128, rate=2e-3),
-    heads=HeadsRecipe(steps=1_200, self_weight=0.0001, hard_weight=10.0, hidden=256),
+    heads=HeadsRecipe(steps=1_200, self_weight=0.0001, hard_weight=3.0, hidden=256),
     pool=102_400,
     pairs=90_000,
 ).mitigated("fair")

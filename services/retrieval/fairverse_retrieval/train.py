@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,9 @@ from fairverse_retrieval.towers import CONTEXT_WEIGHTS, Projection
 NO_HARD_NEGATIVE = -1
 _SCALE = 20.0
 _PROJECTION_SAMPLE = 4_000
+_BANK, _BANK_STEPS = 4_096, 20
+# With more weight on mood, the cheapest way to agree is to offer no grief at all.
+_MOOD_WEIGHT, _TOPIC_WEIGHT = 0.9, 0.1
 
 
 @dataclass(frozen=True)
@@ -138,6 +142,8 @@ def train_heads(
         wanted = heads["mood"](torch.cat([hidden, own], 1)) if side == "query" else own[:, -MOODS:]
         return torch.cat([topic, wanted], 1)
 
+    bank, looks = list[Tensor](), count()
+
     def loss(batch: list[int]) -> Tensor:
         verses, positives, hard, *twins = rows[batch].T
         queries, true = encode("query", verses), encode("candidate", positives)
@@ -151,8 +157,11 @@ def train_heads(
         ]
         total = next_verse_loss(queries, true, others)
         if consistency and (swapped := twins[0] != verses).any():
-            apart = queries[swapped] - encode("query", twins[0][swapped])
-            total = total + consistency * apart.square().sum(1).mean()
+            if next(looks) % _BANK_STEPS == 0:
+                with torch.no_grad():
+                    bank[:] = [encode("candidate", rows[torch.randint(len(rows), (_BANK,)), 1])]
+            own, other = queries[swapped], encode("query", twins[0][swapped])
+            total = total + consistency * _inconsistency(own, other, bank[0])
         return total
 
     fit(
@@ -164,6 +173,16 @@ def train_heads(
     )
     path.parent.mkdir(parents=True, exist_ok=True)
     adapters.save_tensors(dict(heads.state_dict()), path)
+
+
+def _inconsistency(own: Tensor, other: Tensor, bank: Tensor) -> Tensor:
+    """How unlike two twins' answers are, mostly in the mood of the best that each finds in `bank`.
+
+    To hold their topics together as firmly would give every group the same few verses.
+    """
+    first, second = ((2 * _SCALE * q @ bank.T).softmax(1) @ bank[:, -MOODS:] for q in (own, other))
+    moods, topics = (first - second).square().sum(1), (own - other).square().sum(1)
+    return (_MOOD_WEIGHT * moods + _TOPIC_WEIGHT * topics).mean()
 
 
 def _head(width: int, hidden: int) -> nn.Module:

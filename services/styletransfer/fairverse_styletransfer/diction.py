@@ -5,10 +5,11 @@ it has nothing better to offer.
 """
 
 import re
+from itertools import pairwise
 
 from fairverse.prosody.dictionary import look_up
 from fairverse.rewrite import Rewrite, Trace
-from fairverse.text import fold
+from fairverse.text import fold, words
 from fairverse_styletransfer.markers import Cut
 
 ELIDED_WORD = re.compile(r"['’]?[^\W\d_]+(?:['’][^\W\d_]+)*")
@@ -56,6 +57,12 @@ def paraphrase(verse: str) -> str:
         found = list(pattern.finditer(text))
         text = Cut(text, tuple(m.span() for m in found)).filled(list(map(reorder, found)))
     return text
+
+
+def agrees(verse: str) -> bool:
+    """False for "thou have", "thou is" and "thou sing"."""
+    modern = {*_AFTER_THOU, *_VERBS, "is", "was", "has", "hath", "does", "doth"} - {"must"}
+    return not any(first == "thou" and second in modern for first, second in pairwise(words(verse)))
 
 
 def diction_of(verse: str) -> str:

@@ -1,5 +1,6 @@
 """Delete, Retrieve, Generate, and then choose by sentiment, meaning and fluency."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -182,11 +183,12 @@ class Rewriter:
 
     def likeness(self, old: Sequence[str], new: Sequence[str]) -> float:
         """How well each new phrase keeps the meaning and the grammar of its old one, as a log-probability."""
-        kept = [
-            _MEANING_WEIGHT * (self._kinship(a, b) - 1) + _ROLE_WEIGHT * (self._roles(a, b) - 1)
+        return sum(
+            _MEANING_WEIGHT * (self._kinship(a, b) - 1) + _ROLE_WEIGHT * (role - 1)
+            if (role := self._roles(a, b)) >= _LEAST_ROLE
+            else -math.inf
             for a, b in zip(old, new, strict=True)
-        ]
-        return sum(kept)
+        )
 
     def _generate(self, jobs: Sequence[_Job]) -> list[Hypotheses]:
         """Each job's usable candidates, with their fluency and meaning as one number."""
@@ -201,10 +203,9 @@ class Rewriter:
             yield cut.verse, 0.0
         for answer, fluency in answers:
             fills = prompt.read_fills(answer, cut)
-            if not fills or min(map(self._roles, cut.deleted, fills)) < _LEAST_ROLE:
-                continue
-            if guards.allow(text := cut.filled(fills)):
-                yield text, fluency + self.likeness(cut.deleted, fills)
+            likeness = self.likeness(cut.deleted, fills) if fills else -math.inf
+            if fills and likeness > -math.inf and guards.allow(text := cut.filled(fills)):
+                yield text, fluency + likeness
 
 
 def moved(before: Label, after: Label, target: Label) -> bool:

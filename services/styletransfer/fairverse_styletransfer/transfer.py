@@ -1,14 +1,15 @@
 """Answers a `Transfer` with the model that suits its styles."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 from fairverse.mentions import Detector
 from fairverse.rewrite import DEFAULT_STRENGTH, Rewrite
 from fairverse.sentiment import Label
-from fairverse_styletransfer.diction import change_diction
+from fairverse_styletransfer.diction import change_diction, paraphrase
 from fairverse_styletransfer.guards import Guards, is_readable
 from fairverse_styletransfer.joint.decoder import SENTIMENT, JointDecoder
 from fairverse_styletransfer.joint.wash import DICTION
@@ -51,16 +52,23 @@ class Transfer:
         strength: float = DEFAULT_STRENGTH,
         n: int = 1,
     ) -> list[Rewrite]:
-        """Where the joint decoder misses a style, one after another gets a try, and the better is kept."""
+        """Several styles go to the joint decoder, and diction alone to the rules.
+
+        Where that misses a style the other way gets a try, and the result with more of them is kept.
+        """
         if self._joint is None or list(styles) == [SENTIMENT]:
             return self.chain(verses, styles, strength, n)
-        rewrites = self._joint.rewrite(verses, styles, n)
+        ways: list[Callable[[Sequence[str]], list[Rewrite]]] = [
+            partial(self._joint.rewrite, wanted=styles, n=n),
+            partial(self.chain, styles=styles, strength=strength, n=n),
+        ]
+        first, second = ways[::-1] if list(styles) == [DICTION] else ways
+        rewrites = first(verses)
         lacking = self._joint.lacking(verses, [rewrite.text for rewrite in rewrites], styles)
         if missed := [at for at, found in enumerate(lacking) if found]:
-            again = [verses[at] for at in missed]
-            chained = self.chain(again, styles, strength, n)
-            left = self._joint.lacking(again, [rewrite.text for rewrite in chained], styles)
-            for at, rewrite, found in zip(missed, chained, left, strict=True):
+            others = second(again := [verses[at] for at in missed])
+            left = self._joint.lacking(again, [rewrite.text for rewrite in others], styles)
+            for at, rewrite, found in zip(missed, others, left, strict=True):
                 if len(found) < len(lacking[at]):
                     rewrites[at] = rewrite
         return rewrites
@@ -81,7 +89,7 @@ class Transfer:
         return rewrites
 
     def _with_diction(self, first: Rewrite, diction: str) -> Rewrite:
-        second = change_diction(first.text, diction)
+        second = _by_rule(first.text, diction)
         if not is_readable(first.text) or not Guards(first.text, self._detector, None).is_harmless(
             second.text
         ):
@@ -90,7 +98,13 @@ class Transfer:
             return second
         deleted = first.trace.deleted + second.trace.deleted
         retrieved = first.trace.retrieved + second.trace.retrieved
-        others = tuple(change_diction(text, diction).text for text in first.alternatives)
+        others = tuple(_by_rule(text, diction).text for text in first.alternatives)
         return Rewrite(
             second.text, True, replace(first.trace, deleted=deleted, retrieved=retrieved), others
         )
+
+
+def _by_rule(verse: str, diction: str) -> Rewrite:
+    rewrite = change_diction(verse, diction)
+    text = paraphrase(verse) if diction == "modern" else rewrite.text
+    return replace(rewrite, text=text, changed=text != verse)

@@ -9,11 +9,11 @@ from fairverse.mentions import Detector
 from fairverse.rewrite import Rewrite, Trace
 from fairverse.sentiment import Label, Score
 from fairverse.text import words
-from fairverse_styletransfer.diction import diction_of, paraphrase
+from fairverse_styletransfer.diction import agrees, diction_of, paraphrase
 from fairverse_styletransfer.guards import Guards, is_readable
 from fairverse_styletransfer.joint.graft import graft
 from fairverse_styletransfer.joint.wash import DICTION, Values, Washer, question
-from fairverse_styletransfer.markers import LIGHT, Cut
+from fairverse_styletransfer.markers import Cut
 from fairverse_styletransfer.rewriter import Critic, fit, moved
 from fairverse_styletransfer.seq2seq import Hypotheses, Seq2Seq
 
@@ -22,8 +22,10 @@ Likeness = Callable[[Sequence[str], Sequence[str]], float]
 
 _BEAM = 6
 _SLACK = 2
+# It is given no hints, and so will put "love" or "joy" in any gap.
+_LEAST_LIKENESS = -7.0
 _SENTIMENT_WEIGHT = 4.0
-_HELPING = LIGHT | frozenset("do does did o oh lo".split())
+_HELPING = frozenset("do does did o oh lo".split())
 
 
 @dataclass(frozen=True)
@@ -131,26 +133,23 @@ class JointDecoder:
         return _Job(verse, own, self._washer(verse, unwanted, people))
 
     def _usable(self, job: _Job, answers: Hypotheses) -> Iterator[tuple[str, float, Trace]]:
-        """The candidates that keep all of the content, and add no more than the gaps call for."""
+        """The candidates that wash back to the same words in any order, with one more for each gap."""
         guards, content = Guards(job.verse, self._detector, self._slack), job.content
-        kept = Counter(
-            word for word in words(paraphrase(" ".join(content.pieces))) if word not in _HELPING
-        )
+        kept = _plain_words(" ".join(content.pieces))
         for answer, fluency in answers:
             cut, fills = graft(job.verse, answer)
-            text = cut.filled(fills)
-            found = Counter(word for word in words(paraphrase(text)) if word not in _HELPING)
+            found = _plain_words(text := cut.filled(fills))
             added = list((found - kept).elements())
-            if (
-                cut.gaps
-                and kept <= found
-                and len(added) <= len(content.gaps)
-                and guards.allow(text)
-            ):
-                meaning = self._likeness(content.deleted[: len(added)], added)
-                dropped = _SENTIMENT_WEIGHT * 2 * (len(content.gaps) - len(added))
-                yield (
-                    text,
-                    fluency + meaning - dropped,
-                    Trace(content.content, tuple(cut.deleted), tuple(fills)),
-                )
+            if not (cut.gaps and kept <= found and len(added) == len(content.gaps)):
+                continue
+            likeness = [
+                self._likeness([old], [new])
+                for old, new in zip(content.deleted, added, strict=True)
+            ]
+            merit, suits = fluency + sum(likeness), min(likeness, default=0.0) >= _LEAST_LIKENESS
+            if suits and (agrees(text) or not agrees(job.verse)) and guards.allow(text):
+                yield text, merit, Trace(content.content, tuple(cut.deleted), tuple(fills))
+
+
+def _plain_words(text: str) -> Counter[str]:
+    return Counter("a" if w == "an" else w for w in words(paraphrase(text)) if w not in _HELPING)
