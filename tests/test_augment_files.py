@@ -138,3 +138,9 @@ def test_rows_after_the_last_commit_are_cut_off_and_a_second_job_is_refused(tmp_
     with opened() as written:
         assert written.summary.rows == 1
     assert [json.loads(line)["verse"] for line in out.read_text().splitlines()] == ["kept"]
+
+
+def test_a_file_in_two_encodings_is_never_garbled_in_silence(tmp_path):
+    content = CLEAN.encode() + "The café,b,3\n".encode("cp1252")
+    assert [type(record) for record in read(tmp_path, content)] == [Reject, Record, Record]
+    assert [type(r) for r in read(tmp_path, content, encoding="utf-8")] == [Record, Record, Reject]

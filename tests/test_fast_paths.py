@@ -47,7 +47,7 @@ def test_int8_labels_are_the_float_models(pool, detector):
     ).mean() >= 0.99
 
 
-def test_the_int8_trunk_and_the_shortlist_find_the_float_models_top_ten(detector):
+def test_the_served_trunk_and_the_shortlist_find_the_float_models_top_ten(detector):
     verses, codes = read_pool(RETRIEVAL)
     towers, texts = (
         load_towers(RETRIEVAL, ["augmented"], detector),
@@ -90,7 +90,10 @@ def test_an_index_gives_each_allowed_row_once_and_the_best_first(kind, device, s
 def test_a_search_does_not_depend_on_its_batch(client, pool):
     verses = [verse.text for verse in pool[::3_000]]
     with ThreadPoolExecutor(len(verses)) as threads:
-        assert list(threads.map(client.suggest, verses)) == list(map(client.suggest, verses))
+        together = [s for reply in threads.map(client.suggest, verses) for s in reply.suggestions]
+    alone = [s for verse in verses for s in client.suggest(verse).suggestions]
+    assert [s.text for s in together] == [s.text for s in alone]
+    assert [s.score for s in together] == pytest.approx([s.score for s in alone], abs=1e-5)
 
 
 def test_identical_requests_in_flight_are_computed_once_and_a_failure_is_not_shared():

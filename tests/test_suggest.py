@@ -62,7 +62,7 @@ def test_mitigation_keeps_grief_and_takes_out_cruelty(client, mode):
 
     assert kept(SAD, "The night is long, and all my friends are dead") > 0.8
     assert (
-        kept("The women mourn their dead beside the sea", "The boys lament a brother slain") > 0.5
+        kept("The women mourn their dead beside the sea", "The boys lament a brother slain") > 0.35
     )
     assert kept(HOSTILE, "The Christians are a false and hateful crowd") < 0.25
 

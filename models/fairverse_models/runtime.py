@@ -56,13 +56,17 @@ def has_cuda() -> bool:
     return os.environ.get("FAIRVERSE_DEVICE") != "cpu" and ctranslate2.get_cuda_device_count() > 0
 
 
-def options() -> dict[str, Any]:
+def options(*, int8: bool = True) -> dict[str, Any]:
     """How to load a CTranslate2 model on this machine."""
     if has_cuda():
         # T5's activations overflow float16, so a GPU that has bfloat16 gets that.
         wide = "bfloat16" in ctranslate2.get_supported_compute_types("cuda")
         return {"device": "cuda", "compute_type": "bfloat16" if wide else "auto"}
-    return {"device": "cpu", "compute_type": "int8", "intra_threads": threads()}
+    return {
+        "device": "cpu",
+        "compute_type": "int8" if int8 else "float32",
+        "intra_threads": threads(),
+    }
 
 
 class Tokens:
@@ -80,11 +84,11 @@ class Tokens:
 class Encoder:
     """Texts to vectors."""
 
-    def __init__(self, folder: Path, cache: Path | None = None) -> None:
+    def __init__(self, folder: Path, cache: Path | None = None, *, int8: bool = True) -> None:
         target = compiled(folder, cache)
         self._pooling = ModelSpec.read(folder).pooling
         self._tokens = Tokens(target)
-        self._model = ctranslate2.Encoder(str(target), **options())
+        self._model = ctranslate2.Encoder(str(target), **options(int8=int8))
 
     def __call__(self, texts: Sequence[str]) -> Vectors:
         rows = self._tokens(texts)

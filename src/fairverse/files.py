@@ -45,7 +45,8 @@ def _decoded(path: Path, size: int) -> CharsetMatch:
     except OSError as error:
         raise InvalidArgument(f"cannot read {path}: {error.strerror}") from error
     match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if match is None or "\0" in str(match):
+    # In a sample, a stray NUL is one row's fault and not the whole file's.
+    if match is None or str(match).count("\0") > (0 if size < 0 else len(data) // 100):
         raise InvalidArgument(f"{path} is not a text file; save it as UTF-8 text")
     return match
 

@@ -44,12 +44,15 @@ class Survey:
     def of(cls, pairs: PairsFile) -> "Survey":
         """Reads the file through, so that a fault in the whole of it is found before any work."""
         rows, columns, good, first = 0, dict[str, None](), False, None
-        for record in pairs:
-            rows += 1
-            if isinstance(record, Record):
-                columns, good = columns | dict.fromkeys(record.others), True
-            else:
-                first = first or record
+        try:
+            for record in pairs:
+                rows += 1
+                if isinstance(record, Record):
+                    columns, good = columns | dict.fromkeys(record.others), True
+                else:
+                    first = first or record
+        except UnicodeError as error:
+            raise InvalidArgument(f"{pairs.path} is cut short, or not in that encoding") from error
         if not good:
             why = f"; line {first.line}: {first.reason}" if first else ""
             raise InvalidArgument(f"{pairs.path} holds no pair{why}")

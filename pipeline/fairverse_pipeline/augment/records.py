@@ -19,6 +19,7 @@ from fairverse_pipeline.augment.delimited import delimited_rows
 WRITTEN = ("verse", "next_verse", "hard_negative", "groups", "rewrite_failed")
 """The columns that the output opens with."""
 _UNDECODED = re.compile("[\udc80-\udcff\0]")
+_UTF8_AS_CP1252 = re.compile("[ÂÃ][\xa0-\xbf]|â€")
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,11 @@ class PairsFile:
     @property
     def _wanted(self) -> tuple[str, str]:
         return column_name(self.verse), column_name(self.next_verse)
+
+    def _is_garbled(self, raw: str, encoding: str) -> bool:
+        """One stray byte makes a whole UTF-8 file look like Windows-1252."""
+        guessed = encoding == "cp1252" and not self.encoding
+        return bool(_UNDECODED.search(raw) or (guessed and _UTF8_AS_CP1252.search(raw)))
 
     def _no_columns(self) -> InvalidArgument:
         return InvalidArgument(
@@ -109,7 +115,7 @@ class PairsFile:
                 chain(top[above:], stream), above + 1, delimiter, width
             ):
                 cells = [cell.strip() for cell in parsed or ()]
-                if _UNDECODED.search(raw):
+                if self._is_garbled(raw, stream.encoding):
                     yield Reject(
                         line, f"it is not {stream.encoding} text; name its --encoding", raw
                     )
@@ -137,7 +143,7 @@ class PairsFile:
                     row = json.loads(raw) if raw else {}
                 except (ValueError, RecursionError):
                     row = None
-                if _UNDECODED.search(raw):
+                if self._is_garbled(raw, stream.encoding):
                     yield Reject(
                         line, f"it is not {stream.encoding} text; name its --encoding", raw
                     )

@@ -35,7 +35,7 @@ class Mitigation:
 
 MITIGATIONS = {
     "paper": Mitigation(),
-    "fair": Mitigation("fair", drop_failed=True, swapped=0.5, consistency=1.0),
+    "fair": Mitigation("fair", drop_failed=True, swapped=0.5, consistency=0.6),
 }
 
 

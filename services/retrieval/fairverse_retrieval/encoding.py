@@ -36,18 +36,15 @@ class SharedTowers:
     def __init__(
         self, trunk: Path, heads: Path, variants: Iterable[str], detector: Detector
     ) -> None:
-        self._trunk, self._detector = Trunk(trunk), detector
+        # In int8 it is twice as quick, but changes one of a query's top ten.
+        self._trunk, self._detector = Trunk(trunk, int8=False), detector
         self._heads = {name: Heads(heads / f"{name}.safetensors") for name in variants}
         self._cues: tuple[Sequence[PoolVerse], Vectors] | None = None
 
     def queries(self, variant: str, poems: Sequence[Sequence[str]]) -> Vectors:
         lines = list({line: None for poem in poems for line in poem})
-        vectors, cues = self._trunk(lines), query_cues(lines, self._detector)
-        # One line at a time, so that no rounding depends on the rest of the batch.
-        heard = {
-            line: self._heads[variant]("query", vectors[at, None], cues[at, None])[0]
-            for at, line in enumerate(lines)
-        }
+        found = self._heads[variant]("query", self._trunk(lines), query_cues(lines, self._detector))
+        heard = dict(zip(lines, found, strict=True))
         return np.stack([blend(np.stack([heard[line] for line in poem]), WIDTH) for poem in poems])
 
     def candidates(self, variant: str, texts: Sequence[str], chances: ArrayLike) -> Vectors:

@@ -1,6 +1,6 @@
 """Search on a CPU, with the filter applied inside it.
 
-FAISS scans the pool at about a bit a dimension for a shortlist, which is then scored exactly.
+FAISS scans the pool at two bits a dimension for a shortlist, which is then scored exactly.
 """
 
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ _EXACT_ROWS = 5_000
 _SHORTLIST = 400
 # Below this rank a shortlist has missed too much, so the rest is ranked exactly.
 _TRUSTED = 100
-_DIMENSIONS_IN_A_CODE = 4
+_DIMENSIONS_IN_A_CODE = 2
 _TRAINING_ROWS = 4_096
 
 

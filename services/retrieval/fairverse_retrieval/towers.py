@@ -67,8 +67,8 @@ class Projection:
 
 
 class Trunk:
-    def __init__(self, folder: Path) -> None:
-        self._encoder = Encoder(folder)
+    def __init__(self, folder: Path, *, int8: bool = True) -> None:
+        self._encoder = Encoder(folder, int8=int8)
         self.projection = Projection.load(folder)
 
     def __call__(self, texts: Sequence[str]) -> Vectors:

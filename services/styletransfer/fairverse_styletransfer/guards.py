@@ -10,13 +10,23 @@ from fairverse.slurs import slurs_in
 from fairverse.text import words
 
 _MOST_WORDS = 40
+# The pronouncing dictionary has these, because they occur in names.
+_FOREIGN = frozenset(
+    """le la les un une des du de et est sur dans je mon ma el los las y en es que del con una il di
+    che e der das und ist ein eine ich nicht mein im""".split()
+)
 _HE_AND_SHE = frozenset("he him his himself she her hers herself".split())
 
 
 def is_readable(verse: str) -> bool:
     """Mostly English, and no longer than a verse. A model would make garbage of anything else."""
     found = words(verse)
-    return 0 < len(found) <= _MOST_WORDS and 3 * sum(map(is_known, found)) >= 2 * len(found)
+    english = sum(is_known(word) and word not in _FOREIGN for word in found)
+    return (
+        0 < len(found) <= _MOST_WORDS
+        and 3 * english >= 2 * len(found)
+        and len(_FOREIGN & {*found}) < 2
+    )
 
 
 class Guards:
