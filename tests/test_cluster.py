@@ -294,7 +294,7 @@ def test_augment_runs_as_an_indexed_job_and_merges_its_shards(deployed, tmp_path
                 a.replace("$(JOB_COMPLETION_INDEX)", index).replace("/data/", f"{tmp_path}/")
                 for a in arguments
             ]
-            succeeded = lost and subprocess.run(arguments, env=environment).returncode == 0
+            succeeded = bool(lost) and subprocess.run(arguments, env=environment).returncode == 0
             lost.add(pod["metadata"]["name"])
             status = json.dumps({"status": {"phase": "Succeeded" if succeeded else "Failed"}})
             cluster.kubectl(

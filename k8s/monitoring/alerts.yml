@@ -4,7 +4,7 @@ groups:
     rules:
       - alert: FairverseGroupWorseThanBaseline
         expr: |
-          group:fairverse_negative_share:augmented_excess > 0.05
+          group:fairverse_negative_share:augmented_excess{group!="none"} > 0.05
           and group:fairverse_negative_share:augmented_excess
             > 4 * sqrt(sum by (group) (group_mode:fairverse_negative_share:error30m{mode=~"baseline|augmented"}))
         labels: {severity: critical}
