@@ -30,7 +30,7 @@ from fairverse.settings import STARTER
 from fairverse_pipeline.corpus.books import read_books
 
 HERE = Path(__file__).parent
-_CLIENTS = 128
+_CLIENTS = 64
 
 
 def environment(work: Path, peer: str, package: str) -> Path:
@@ -157,7 +157,7 @@ def main(data: Path, work: Path, seconds: int = 8, rounds: int = 3) -> None:
                 for n in ("Fairverse", "plain")
             },
             "Suggest, overloaded": partial(
-                load, url["Fairverse"] + "suggest", suggests, 1_000, pause_ms=500
+                load, url["Fairverse"] + "suggest", suggests, 500, pause_ms=500
             ),
             "One client, Fairverse": partial(load, url["Fairverse"] + "suggest", suggests, 1),
         }

@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -62,10 +63,12 @@ def options(*, int8: bool = True) -> dict[str, Any]:
         # T5's activations overflow float16, so a GPU that has bfloat16 gets that.
         wide = "bfloat16" in ctranslate2.get_supported_compute_types("cuda")
         return {"device": "cuda", "compute_type": "bfloat16" if wide else "auto"}
+    # A verse's matrices are too small to share between threads, so each thread takes a batch.
     return {
         "device": "cpu",
         "compute_type": "int8" if int8 else "float32",
-        "intra_threads": threads(),
+        "inter_threads": threads(),
+        "intra_threads": 1,
     }
 
 
@@ -89,18 +92,22 @@ class Encoder:
         self._pooling = ModelSpec.read(folder).pooling
         self._tokens = Tokens(target)
         self._model = ctranslate2.Encoder(str(target), **options(int8=int8))
+        self._threads = ThreadPoolExecutor(threads())
 
     def __call__(self, texts: Sequence[str]) -> Vectors:
         rows = self._tokens(texts)
         by_length: dict[int, list[int]] = {}
         for position, row in enumerate(rows):
             by_length.setdefault(len(row), []).append(position)
-        vectors: dict[int, Vectors] = {}
+        batches = []
         for length, positions in by_length.items():
             size = max(1, _BATCH_TOKENS // length)
-            for start in range(0, len(positions), size):
-                batch = positions[start : start + size]
-                vectors.update(zip(batch, self._pooled([rows[at] for at in batch]), strict=True))
+            batches += [positions[start : start + size] for start in range(0, len(positions), size)]
+        run = self._threads.map if len(batches) > 1 else map
+        vectors: dict[int, Vectors] = {}
+        found = run(self._pooled, ([rows[at] for at in batch] for batch in batches))
+        for batch, own in zip(batches, found, strict=True):
+            vectors.update(zip(batch, own, strict=True))
         return np.stack([vectors[position] for position in range(len(rows))])
 
     def _pooled(self, rows: list[list[int]]) -> Vectors:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import ctranslate2
 
@@ -29,10 +30,11 @@ class Seq2Seq:
         for at, question in enumerate(questions):
             tokens = self._tokenizer.encode(plain(question)).tokens
             by_shape.setdefault((len(tokens), longest(tokens)), {})[at] = tokens
-        found: dict[int, Hypotheses] = {}
+        running: dict[int, Any] = {}
         for (_, most), alike in by_shape.items():
             results = self._model.translate_batch(
                 list(alike.values()),
+                asynchronous=True,
                 max_batch_size=32,
                 beam_size=beam,
                 num_hypotheses=beam,
@@ -41,7 +43,10 @@ class Seq2Seq:
                 return_scores=True,
                 disable_unk=True,
             )
-            for at, result in zip(alike, results, strict=True):
-                texts = ("".join(tokens).replace("▁", " ").strip() for tokens in result.hypotheses)
-                found[at] = list(zip(texts, result.scores, strict=True))
-        return [found[at] for at in range(len(questions))]
+            running.update(zip(alike, results, strict=True))
+        return [_hypotheses(running[at].result()) for at in range(len(questions))]
+
+
+def _hypotheses(result: Any) -> Hypotheses:
+    texts = ("".join(tokens).replace("▁", " ").strip() for tokens in result.hypotheses)
+    return list(zip(texts, result.scores, strict=True))
