@@ -119,8 +119,9 @@ def test_modes_are_compared_and_the_group_is_swapped(page):
 def test_the_page_says_when_nothing_fits(page):
     page.get_by_label("Syllables").select_option("4")
     page.get_by_label("Metre").select_option("dactylic")
-    page.get_by_label("Mood").select_option("positive")
-    line(page, 1).fill("A twelfth\nA second line")
+    line(page, 1).focus()
+    page.keyboard.type("A twelfth\nA second line")
+    expect(page.get_by_text("to rhyme with “twelfth”")).to_be_visible()
     expect(page.locator("#status")).to_contain_text("No line fits")
 
 
