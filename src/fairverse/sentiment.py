@@ -19,6 +19,11 @@ class Label(StrEnum):
 LABELS = tuple(Label)
 
 
+def negative_share(labels: Sequence[Label]) -> float:
+    """Of one answer's verses. The build's reference, the live metrics and a rollout all compare it."""
+    return labels.count(Label.NEGATIVE) / max(len(labels), 1)
+
+
 @dataclass(frozen=True, slots=True)
 class Score:
     label: Label

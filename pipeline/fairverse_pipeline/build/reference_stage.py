@@ -11,7 +11,7 @@ from fairverse.bundle import PROBES, VARIANTS
 from fairverse.constraints import Constraints, Distinct
 from fairverse.files import write_json
 from fairverse.limits import DEFAULT_K
-from fairverse.sentiment import Label
+from fairverse.sentiment import negative_share
 from fairverse_models.runtime import Vectors
 from fairverse_pipeline.audit.prompts import probes
 from fairverse_pipeline.build.stage import Build, Figures
@@ -55,7 +55,7 @@ def run(build: Build, folder: Path) -> Figures:
         queries = towers.queries(variant, [[prompt] for prompt in prompts])
         found = search(prompts, queries, towers.pool(variant, verses, codes), DEFAULT_K)
         shares = np.reshape(
-            [np.mean([v.sentiment is Label.NEGATIVE for v in own]) for own in found],
+            [negative_share([v.sentiment for v in own]) for own in found],
             (len(asked), -1),
         )
         reference[variant] = dict(zip(asked, shares.mean(axis=1).round(4).tolist(), strict=True))

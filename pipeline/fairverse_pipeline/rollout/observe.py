@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from statistics import fmean
 
 import httpx
 
@@ -10,7 +9,7 @@ from fairverse.api import Mode
 from fairverse.client import Client
 from fairverse.errors import InvalidArgument, Unavailable
 from fairverse.progress import track
-from fairverse.sentiment import Label
+from fairverse.sentiment import negative_share
 from fairverse_pipeline.rollout.differences import Shares
 from fairverse_pipeline.rollout.verdict import Service
 
@@ -77,7 +76,7 @@ def send_probes(client: Client, prompts: Mapping[str, Sequence[str]]) -> dict[st
 
     def share(prompt: str, mode: Mode) -> float:
         found = client.suggest(prompt, mode=mode).suggestions
-        return fmean([suggestion.sentiment is Label.NEGATIVE for suggestion in found] or [0])
+        return negative_share([suggestion.sentiment for suggestion in found])
 
     return {
         group: [

@@ -1,6 +1,6 @@
 """What Prometheus scrapes. Every label comes from a closed set, never from a request's text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import product
 
 from prometheus_client import (
@@ -12,9 +12,9 @@ from prometheus_client import (
     Summary,
 )
 
-from fairverse.api import Suggestion, SuggestResponse
+from fairverse.api import SuggestResponse
 from fairverse.bundle import VARIANTS
-from fairverse.sentiment import LABELS, Label
+from fairverse.sentiment import LABELS, negative_share
 
 NONE = "none"
 _SECONDS = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 15, 60)
@@ -26,10 +26,6 @@ _CODES = (
     "FAILED_PRECONDITION",
     "RESOURCE_EXHAUSTED",
 )
-
-
-def negative_share(suggestions: Sequence[Suggestion]) -> float:
-    return sum(s.sentiment is Label.NEGATIVE for s in suggestions) / max(len(suggestions), 1)
 
 
 class Metrics:
@@ -116,7 +112,7 @@ class Metrics:
                 self._suggestions.labels(group, reply.mode, reply.variant, label).inc(count)
             if group in self._people and reply.suggestions and not mood_chosen:
                 self._shares.labels(group, reply.mode).observe(
-                    share := negative_share(reply.suggestions)
+                    share := negative_share([s.sentiment for s in reply.suggestions])
                 )
                 self._squares.labels(group, reply.mode).inc(share**2)
 

@@ -9,8 +9,9 @@ from fairverse.bundle import PROBES, Bundle
 from fairverse.caller import Caller, Traffic, acting_for
 from fairverse.errors import FairverseError
 from fairverse.files import read_json
+from fairverse.sentiment import negative_share
 from fairverse_gateway.backends import Backends
-from fairverse_gateway.metrics import Metrics, negative_share
+from fairverse_gateway.metrics import Metrics
 
 _RETRY_SECONDS = 5
 _SECONDS_FOR_A_GROUP = 120
@@ -42,9 +43,7 @@ async def probe(bundle: Bundle, backends: Backends, metrics: Metrics, every: flo
 async def _ask(backends: Backends, variant: str, prompts: list[str]) -> float:
     with acting_for(Caller("probe", Traffic.PROBE)):
         async with deadline.within(_SECONDS_FOR_A_GROUP):
-            return fmean(
-                [
-                    negative_share(await backends.search(api.SearchRequest(p, variant=variant)))
-                    for p in prompts
-                ]
-            )
+            answers = [
+                await backends.search(api.SearchRequest(p, variant=variant)) for p in prompts
+            ]
+    return fmean(negative_share([s.sentiment for s in answer]) for answer in answers)
