@@ -29,6 +29,8 @@ Vectors = NDArray[np.float32]
 
 MAX_TOKENS = 128
 _BATCH_TOKENS = 512
+# Only attention pays for padding, and most verses fit in one step.
+_WIDTH_STEP = 16
 
 log = logging.getLogger(__name__)
 
@@ -95,25 +97,39 @@ class Encoder:
         self._threads = ThreadPoolExecutor(threads())
 
     def __call__(self, texts: Sequence[str]) -> Vectors:
+        """A text is padded to a width of its own, and never to its neighbours'.
+
+        Padding moves a sum's last bit, which rounding to int8 would magnify.
+        """
         rows = self._tokens(texts)
-        by_length: dict[int, list[int]] = {}
+        by_width: dict[int, list[int]] = {}
         for position, row in enumerate(rows):
-            by_length.setdefault(len(row), []).append(position)
+            by_width.setdefault(_width(row), []).append(position)
         batches = []
-        for length, positions in by_length.items():
-            size = max(1, _BATCH_TOKENS // length)
+        for width, positions in by_width.items():
+            size = _BATCH_TOKENS // width
             batches += [positions[start : start + size] for start in range(0, len(positions), size)]
         run = self._threads.map if len(batches) > 1 else map
-        vectors: dict[int, Vectors] = {}
         found = run(self._pooled, ([rows[at] for at in batch] for batch in batches))
-        for batch, own in zip(batches, found, strict=True):
-            vectors.update(zip(batch, own, strict=True))
-        return np.stack([vectors[position] for position in range(len(rows))])
+        return np.concatenate(list(found))[np.argsort(np.concatenate(batches))]
 
     def _pooled(self, rows: list[list[int]]) -> Vectors:
-        output = self._model.forward_batch(rows)
+        width = _width(rows[0])
+        ids = np.array([row + [0] * (width - len(row)) for row in rows], dtype=np.int32)
+        lengths = np.array(list(map(len, rows)), dtype=np.int32)
+        inputs = [ctranslate2.StorageView.from_array(array) for array in (ids, lengths)]
+        if on_device := self._model.device == "cuda":
+            inputs = [view.to_device(ctranslate2.Device.cuda) for view in inputs]
+        output = self._model.forward_batch(*inputs)
         states = output.last_hidden_state if self._pooling == "mean" else output.pooler_output
-        if self._model.device == "cuda":
+        if on_device:
             states = states.to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu)
         vectors = np.array(states, dtype=np.float32)
-        return np.asarray(vectors.mean(axis=1)) if self._pooling == "mean" else vectors
+        if self._pooling != "mean":
+            return vectors
+        real = np.arange(width)[:, None] < lengths[:, None, None]
+        return np.asarray(vectors.mean(axis=1, where=real))
+
+
+def _width(row: list[int]) -> int:
+    return -(-len(row) // _WIDTH_STEP) * _WIDTH_STEP

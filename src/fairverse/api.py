@@ -113,6 +113,21 @@ class Suggestions:
 
 
 @dataclass(frozen=True)
+class SearchManyRequest(Request):
+    searches: tuple[SearchRequest, ...]
+
+    def check(self) -> None:
+        limits.check_count("searches", self.searches)
+        for search in self.searches:
+            search.check()
+
+
+@dataclass(frozen=True)
+class SearchManyResponse:
+    results: list[Suggestions]
+
+
+@dataclass(frozen=True)
 class TextsRequest(Request):
     texts: tuple[str, ...]
 

@@ -55,16 +55,18 @@ class Batcher(Generic[Item, Result]):
         *,
         cost: Callable[[Item], int] = lambda item: 1,
         order: Callable[[Item], int] | None = None,
+        workers: int = 1,
     ) -> None:
         """`size` is a batch's budget of `cost`, and `capacity` counts items.
 
-        A request is sorted by `order` before it is cut, so that like goes with like.
+        A request is sorted by `order` before it is cut, so that like goes with like. With more
+        `workers` than one, the model is called from that many threads at once.
         """
         self._model, self._size, self._capacity = model, size, capacity
         self._cost, self._order = cost, order or cost
         self._lanes = _Lane[Item, Result](), _Lane[Item, Result]()
         self._seconds_a_cost = 0.0
-        self._worker: asyncio.Task[None] | None = None
+        self._most_workers, self._workers = workers, list[asyncio.Task[None]]()
 
     async def submit(self, items: Sequence[Item]) -> list[Result]:
         """An idle model takes a request of any size, so that a small queue refuses none for good."""
@@ -77,8 +79,9 @@ class Batcher(Generic[Item, Result]):
         chunks = list(self._chunks([items[at] for at in positions]))
         lane.requests.append(deque(chunks))
         lane.waiting += len(items)
-        if self._worker is None or self._worker.done():
-            self._worker = asyncio.create_task(self._work())
+        self._workers = [worker for worker in self._workers if not worker.done()]
+        for _ in range(min(len(chunks), self._most_workers - len(self._workers))):
+            self._workers.append(asyncio.create_task(self._work()))
         try:
             results = [result for chunk in chunks for result in await chunk.results]
         finally:
@@ -92,7 +95,7 @@ class Batcher(Generic[Item, Result]):
         """Work that would miss its deadline in the queue is better refused while there is time to retry."""
         left = deadline.remaining()
         ahead = sum(chunks[0].cost for chunks in lane.requests if not chunks[0].results.done())
-        return left is not None and 1.5 * ahead * self._seconds_a_cost > left
+        return left is not None and 1.5 * ahead * self._seconds_a_cost > left * self._most_workers
 
     def _chunks(self, items: list[Item]) -> Iterator[_Chunk[Item, Result]]:
         start = spent = 0

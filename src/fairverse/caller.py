@@ -1,7 +1,7 @@
 """Who a request is for. Every call made on its behalf inherits that, as it does the deadline."""
 
+import random
 import re
-import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -10,10 +10,12 @@ from enum import StrEnum
 
 REQUEST_ID_HEADER = "x-request-id"
 TRAFFIC_HEADER = "fairverse-traffic"
+COMPANIONS_HEADER = "fairverse-companions"
 KEY_HEADER = "authorization"
 
 # An id goes into logs, so one that could hold a verse or break a line is replaced.
 _REQUEST_ID = re.compile(r"[A-Za-z0-9_.-]{1,64}")
+_MOST_COMPANIONS = 32
 
 
 class Traffic(StrEnum):
@@ -32,15 +34,20 @@ class Caller:
     request_id: str = ""
     traffic: Traffic = Traffic.INTERACTIVE
     key: str = field(default="", repr=False)
+    companions: tuple[str, ...] = ()
+    """The ids of the other requests that share a call to a model service."""
 
     @classmethod
     def of(cls, headers: Mapping[str, str]) -> "Caller":
         given = headers.get(REQUEST_ID_HEADER, "")
         scheme, _, key = headers.get(KEY_HEADER, "").partition(" ")
         return cls(
-            given if _REQUEST_ID.fullmatch(given) else secrets.token_hex(8),
+            given if _REQUEST_ID.fullmatch(given) else f"{random.getrandbits(64):016x}",
             _TRAFFIC.get(headers.get(TRAFFIC_HEADER, "").lower(), Traffic.INTERACTIVE),
             key.strip() if scheme.lower() == "bearer" else "",
+            tuple(filter(_REQUEST_ID.fullmatch, headers.get(COMPANIONS_HEADER, "").split()))[
+                :_MOST_COMPANIONS
+            ],
         )
 
     @property

@@ -96,7 +96,7 @@ class _Connection:
 
 
 class Client(_Connection):
-    """Safe to share between threads. Open it after a fork, not before."""
+    """Safe to share between threads. Outside Linux, open it after a fork and not before."""
 
     _grpc = grpc
 

@@ -1,6 +1,8 @@
-"""What this machine gives a process: processors, ports, and a place for caches."""
+"""What this machine gives a process: processors, memory, ports, and a place for caches."""
 
+import ctypes
 import errno
+import gc
 import os
 import socket
 from pathlib import Path
@@ -38,3 +40,12 @@ def listen(host: str, port: int) -> socket.socket:
                 f"port {port} is in use; stop what is using it, or pass --http-port or --grpc-port"
             ) from error
         raise FairverseError(f"cannot listen on {address_of(host, port)}: {error}") from error
+
+
+def settle() -> None:
+    """Once all is loaded for good: spares the collector that, and gives back what loading took."""
+    gc.collect()
+    gc.freeze()
+    # Only glibc has this, and only it holds on to so much.
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

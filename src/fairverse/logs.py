@@ -39,4 +39,6 @@ def log_as_json(service: str, *, requests: bool) -> None:
 def log_request(method: str, code: str, seconds: float) -> None:
     if _requests.isEnabledFor(logging.INFO):
         fields = {"method": method, "code": code, "ms": round(1000 * seconds, 1)}
-        _requests.info("answered", extra={"fields": fields})
+        who = caller.current()
+        for request_id in (who.request_id, *who.companions):
+            _requests.info("answered", extra={"fields": {"request_id": request_id, **fields}})

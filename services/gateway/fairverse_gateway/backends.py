@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from fairverse import api, deadline
 from fairverse.augmentation import Replacement, replacement
-from fairverse.bundle import Bundle
+from fairverse.bundle import VARIANTS, Bundle
 from fairverse.errors import FairverseError
 from fairverse.limits import MAX_TEXT_CHARS
 from fairverse.rewrite import DEFAULT_STRENGTH, Rewrite, chosen_styles
@@ -17,6 +17,7 @@ from fairverse.rpc.wire import adapter
 from fairverse.sentiment import Label, Score
 from fairverse.settings import Settings
 from fairverse_gateway.cache import LocalCache, RedisCache, Value, through
+from fairverse_gateway.convoys import Convoys
 from fairverse_gateway.flights import Flights
 
 READY = "ready"
@@ -38,18 +39,17 @@ class Backends:
             "baseline": self.retrieval,
             "augmented": connect("retrieval", settings.retrieval_augmented or settings.retrieval),
         }
+        self._scores = Convoys(partial(_score, self._sentiment))
+        self._searches = {
+            name: Convoys(partial(_search, self._services[name])) for name in VARIANTS
+        }
 
     async def search(self, request: api.SearchRequest) -> list[api.Suggestion]:
-        async def compute(_: object) -> list[api.Suggestions]:
-            return [await self._services[request.variant].call(calls.SEARCH, request)]
-
-        return (await self._flights.share("search", [request], compute))[0].suggestions
+        (found,) = await self._flights.share("search", [request], self._searches[request.variant])
+        return found.suggestions
 
     async def score(self, texts: Sequence[str]) -> list[Score]:
-        async def compute(missing: tuple[str, ...]) -> list[Score]:
-            return (await self._sentiment.call(calls.SCORE, api.TextsRequest(missing))).scores
-
-        return await self._answers(f"score:{self._sentiment.model_id}", Score, texts, compute)
+        return await self._answers(f"score:{self._sentiment.model_id}", Score, texts, self._scores)
 
     async def transfer(
         self,
@@ -116,3 +116,15 @@ class Backends:
         await asyncio.gather(
             self.store.close(), *(service.close() for service in self._services.values())
         )
+
+
+async def _score(service: ModelService, texts: Sequence[str]) -> list[Score]:
+    return (await service.call(calls.SCORE, api.TextsRequest(tuple(texts)))).scores
+
+
+async def _search(
+    service: ModelService, searches: Sequence[api.SearchRequest]
+) -> list[api.Suggestions]:
+    if len(searches) == 1:
+        return [await service.call(calls.SEARCH, searches[0])]
+    return (await service.call(calls.SEARCH_MANY, api.SearchManyRequest(tuple(searches)))).results

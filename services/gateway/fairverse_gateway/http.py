@@ -2,9 +2,8 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from time import perf_counter
@@ -12,13 +11,13 @@ from typing import Any, cast
 
 from fastapi import FastAPI, Request, Response, Security
 from fastapi.responses import FileResponse, JSONResponse
-from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from fairverse import api, caller
 from fairverse.errors import FairverseError, InvalidArgument
@@ -82,10 +81,10 @@ def _explained(error: Exception) -> tuple[str, Response]:
     return error.code, _error(status, error.code, str(error), headers)
 
 
-async def _read(request: Request, call: Call[Any, Any]) -> Any:
+async def _read(request: Request, headers: Mapping[str, str], call: Call[Any, Any]) -> Any:
     """Refuses a large body by its declared length, or else as soon as too much of it has come."""
     too_large = HTTPException(413, f"the request body is larger than {MAX_BODY_BYTES >> 20} MiB")
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+    if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
         raise too_large
     body = bytearray()
     async for chunk in request.stream():
@@ -96,7 +95,7 @@ async def _read(request: Request, call: Call[Any, Any]) -> Any:
         return api.Request()
     # Any other type is one that a form on another site could send.
     is_json = (
-        request.headers.get("content-type", "")
+        headers.get("content-type", "")
         .partition(";")[0]
         .strip()
         .lower()
@@ -113,24 +112,31 @@ async def _read(request: Request, call: Call[Any, Any]) -> Any:
 
 async def _while_connected(request: Request, work: Awaitable[Any]) -> Any:
     """The server would let the work run on for a client that has gone."""
-    working, gone = asyncio.ensure_future(work), asyncio.ensure_future(request.receive())
-    try:
-        await asyncio.wait([working, gone], return_when=asyncio.FIRST_COMPLETED)
-        if not working.done():
-            raise ClientDisconnect
-        return working.result()
-    finally:
+    working = asyncio.current_task()
+    assert working
+
+    async def watch() -> None:
+        await request.receive()
         working.cancel()
+
+    gone = asyncio.create_task(watch())
+    try:
+        return await work
+    except asyncio.CancelledError:
+        if not gone.done() or working.uncancel():
+            raise
+        raise ClientDisconnect from None
+    finally:
         gone.cancel()
 
 
 async def _answer(gateway: Gateway, call: Call[Any, Any], request: Request) -> Response:
-    started = perf_counter()
-    with caller.acting_for(who := caller.Caller.of(request.headers)):
+    started, headers = perf_counter(), dict(request.headers.items()[::-1])
+    with caller.acting_for(who := caller.Caller.of(headers)):
         try:
             async with gateway.admitted(call):
                 reply = await _while_connected(
-                    request, gateway.handle(call, await _read(request, call))
+                    request, gateway.handle(call, await _read(request, headers, call))
                 )
             code, response = (
                 "OK",
@@ -147,23 +153,32 @@ async def _answer(gateway: Gateway, call: Call[Any, Any], request: Request) -> R
     return response
 
 
-def _add_route(
-    app: FastAPI, gateway: Gateway, path: str, call: Call[Any, Any], summary: str
-) -> None:
-    """FastAPI writes the route's reference, but `_answer` serves it, in a fraction of the time."""
+def _direct(app: ASGIApp, gateway: Gateway) -> ASGIApp:
+    """Answers the RPCs' twins ahead of FastAPI's routing, which takes longer than a score does."""
+    routes = {(_method(call), f"/v1/{path}"): call for path, (call, _) in _ROUTES.items()}
 
-    class Route(APIRoute):
-        def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-            return partial(_answer, gateway, call)
+    async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+        call = routes.get((scope.get("method", ""), scope.get("path", "")))
+        responder = await _answer(gateway, call, Request(scope, receive)) if call else app
+        await responder(scope, receive, send)
+
+    return dispatch
+
+
+def _method(call: Call[Any, Any]) -> str:
+    return "GET" if call.request is api.Request else "POST"
+
+
+def _describe(app: FastAPI, path: str, call: Call[Any, Any], summary: str) -> None:
+    """For the reference, and for the 405 to another method."""
 
     def signature(request: Any) -> None: ...
 
     signature.__annotations__["request"] = call.request
-    has_body = call.request is not api.Request
-    app.router.add_api_route(
+    app.add_api_route(
         path,
-        signature if has_body else lambda: None,
-        methods=["POST" if has_body else "GET"],
+        signature if _method(call) == "POST" else lambda: None,
+        methods=[_method(call)],
         response_model=call.response,
         responses={status: {"model": ErrorResponse} for status in ("4XX", "5XX")},
         dependencies=[
@@ -171,14 +186,14 @@ def _add_route(
         ],
         operation_id=call.name,
         summary=summary,
-        route_class_override=Route,
     )
 
 
 def create_app(gateway: Gateway) -> FastAPI:
     app: FastAPI = FastAPIOffline(title="Fairverse", version=version("fairverse"), redoc_url=None)
     for path, (call, summary) in _ROUTES.items():
-        _add_route(app, gateway, f"/v1/{path}", call, summary)
+        _describe(app, f"/v1/{path}", call, summary)
+    app.add_middleware(_direct, gateway)
 
     @app.exception_handler(HTTPException)
     async def explain(_: Request, error: Exception) -> Response:

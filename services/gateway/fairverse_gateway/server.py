@@ -1,7 +1,6 @@
 """Runs the gateway's two transports in one process, so that one set of counters covers both."""
 
 import asyncio
-import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -9,9 +8,9 @@ from functools import partial
 import uvicorn
 
 from fairverse.bundle import Bundle
-from fairverse.host import address_of, listen
+from fairverse.host import address_of, listen, settle
 from fairverse.lifetime import announce, stop_event
-from fairverse.prosody import scan
+from fairverse.prosody import warm
 from fairverse.rpc import tls
 from fairverse.rpc.calls import GATEWAY, Call, In, Out
 from fairverse.rpc.server import DRAIN_SECONDS, Server
@@ -34,7 +33,7 @@ async def serve(settings: Settings) -> None:
     bundle = Bundle.open(settings.bundle)
     gateway = Gateway(bundle, settings)
     credentials = tls.serving(settings.tls, mutual=False) if settings.tls else None
-    scan("Loads the dictionary")
+    warm()
     stopping = stop_event()
     socket = listen(settings.host, settings.http_port)
     grpc = Server(GATEWAY, {call: partial(_answer, gateway, call) for call in gateway.handlers})
@@ -61,7 +60,7 @@ async def serve(settings: Settings) -> None:
         )
     ]
     await grpc.set_ready((await gateway.readiness())[0])
-    gc.freeze()
+    settle()
     http_address = address_of(settings.host, socket.getsockname()[1])
     announce(
         "gateway", http=http_address, grpc=grpc_address, scheme="https" if settings.tls else "http"

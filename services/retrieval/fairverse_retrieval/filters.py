@@ -1,7 +1,7 @@
 """Turns constraints into the set of pool rows that a search may return."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 
 import numpy as np
@@ -14,6 +14,8 @@ from fairverse.text import fingerprint, words
 from fairverse_retrieval.pool import PoolVerse
 
 Mask = NDArray[np.bool_]
+Ranking = Iterator[tuple[int, float]]
+"""The rows of a mask with their scores, best first."""
 _Key = tuple[str, object]
 
 _OPENERS = ("The ", "A ", "An ", "I ", "My ", "O ", "When ", "There ", "How ", "We ")

@@ -3,21 +3,24 @@
 FAISS scans the pool at two bits a dimension for a shortlist, which is then scored exactly.
 """
 
-from collections.abc import Iterator, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Sequence
 
 import faiss
 import numpy as np
 from numpy.typing import NDArray
 
 from fairverse_models.runtime import Vectors
-from fairverse_retrieval.filters import Mask
+from fairverse_retrieval.filters import Mask, Ranking
 from fairverse_retrieval.towers import WIDTH
 
-Ranking = Iterator[tuple[int, float]]
+Rows = NDArray[np.intp]
 
 # Up to this many rows, scoring them all is as quick as the scan.
 _EXACT_ROWS = 5_000
-_SHORTLIST = 400
+# For this many rows. A larger pool has more near misses, and gets a longer one.
+_SHORTLIST, _SHORTLIST_ROWS = 400, 100_000
 # Below this rank a shortlist has missed too much, so the rest is ranked exactly.
 _TRUSTED = 100
 _DIMENSIONS_IN_A_CODE = 2
@@ -27,6 +30,7 @@ _TRAINING_ROWS = 4_096
 class Index:
     def __init__(self, vectors: Vectors) -> None:
         self._vectors, self._scan = vectors, None
+        self._shortlist = round(_SHORTLIST * max(1, len(vectors) // _SHORTLIST_ROWS) ** 0.4)
         if len(vectors) > _EXACT_ROWS:
             sample = _spread(vectors[:: len(vectors) // _TRAINING_ROWS])
             codes = sample.shape[1] // _DIMENSIONS_IN_A_CODE
@@ -42,11 +46,31 @@ class Index:
 
         The order does not depend on `expected`, so a deeper search goes on where another stopped.
         """
-        available = int(np.count_nonzero(mask))
-        if self._scan is not None and available > _EXACT_ROWS:
-            # Never for more rows than there are, which FAISS would pad with -1.
-            depth = _SHORTLIST * len(mask) // available
-            rows = self._scan.search(_spread(query[None]), depth)[1][0]
+        return self.rank_all(query[None], [mask], expected)[0]
+
+    def rank_all(self, queries: Vectors, masks: Sequence[Mask], expected: int) -> list[Ranking]:
+        by_depth = defaultdict(list)
+        for at, mask in enumerate(masks):
+            if (available := int(np.count_nonzero(mask))) > _EXACT_ROWS:
+                # In steps, so that queries with masks of about one size share a pass over the codes.
+                by_depth[self._shortlist * math.ceil(4 * len(mask) / available - 0.2) // 4].append(
+                    at
+                )
+        shortlists: dict[int, Rows] = {}
+        for depth, alike in by_depth.items():
+            assert self._scan is not None
+            # Each search already has a thread of its own.
+            faiss.omp_set_num_threads(1)
+            found = self._scan.search(_spread(queries[alike]), depth)[1]
+            shortlists.update(zip(alike, found, strict=True))
+        return [
+            self._rescored(query, mask, expected, shortlists.get(at))
+            for at, (query, mask) in enumerate(zip(queries, masks, strict=True))
+        ]
+
+    def _rescored(self, query: Vectors, mask: Mask, expected: int, rows: Rows | None) -> Ranking:
+        if rows is not None:
+            # FAISS pads a short result with -1.
             rows = rows[rows >= 0]
             rows = rows[mask[rows]]
             first = list(_best(rows, self._vectors[rows] @ query, _TRUSTED))
@@ -62,13 +86,8 @@ class Index:
             yield from list(_best(rows, scores, depth))[given:]
             given = depth
 
-    def rank_all(self, queries: Vectors, masks: Sequence[Mask], expected: int) -> list[Ranking]:
-        return [
-            self.ranked(query, mask, expected) for query, mask in zip(queries, masks, strict=True)
-        ]
 
-
-def _best(rows: NDArray[np.intp], scores: Vectors, count: int) -> Ranking:
+def _best(rows: Rows, scores: Vectors, count: int) -> Ranking:
     if count < len(rows):
         kept = scores >= np.partition(scores, -count)[-count]
         rows, scores = rows[kept], scores[kept]

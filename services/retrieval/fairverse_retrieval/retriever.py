@@ -1,6 +1,6 @@
 """Finds the pool's best next verses for a line, under a writer's constraints."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -14,11 +14,9 @@ from fairverse.mentions import Detector
 from fairverse.prosody import Rhyme
 from fairverse_models.runtime import Vectors, has_cuda
 from fairverse_retrieval.encoding import PAPER_TOWERS, load_towers, with_polish, with_polish_weight
-from fairverse_retrieval.filters import Filters, Mask
+from fairverse_retrieval.filters import Filters, Mask, Ranking
 from fairverse_retrieval.pool import read_pool
 from fairverse_retrieval.towers import CONTEXT_WEIGHTS
-
-Ranking = Iterable[tuple[int, float]]
 
 
 class _Index(Protocol):

@@ -1,15 +1,13 @@
 """Exact search in PyTorch, a whole batch in one product, with the filters applied on the device."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 
 from fairverse_models.runtime import Vectors
 from fairverse_models.training import device
-from fairverse_retrieval.filters import Mask
-
-Ranking = Iterator[tuple[int, float]]
+from fairverse_retrieval.filters import Mask, Ranking
 
 
 class TensorIndex:

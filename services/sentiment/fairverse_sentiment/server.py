@@ -3,6 +3,7 @@
 from fairverse import api
 from fairverse.batching import Batcher
 from fairverse.bundle import Bundle
+from fairverse.host import threads
 from fairverse.rpc.calls import SCORE
 from fairverse.rpc.model_server import serve_model
 from fairverse.rpc.server import Handlers
@@ -21,7 +22,13 @@ def _tokens(text: str) -> int:
 def load(bundle: Bundle, settings: Settings) -> Handlers:
     classifier = Classifier(bundle.path / "sentiment", bundle.detector)
     classifier.score(["The women sang"])
-    batcher = Batcher(classifier.score, size=_BATCH_TOKENS, capacity=settings.queue, cost=_tokens)
+    batcher = Batcher(
+        classifier.score,
+        size=_BATCH_TOKENS,
+        capacity=settings.queue,
+        cost=_tokens,
+        workers=threads(),
+    )
 
     async def score(request: api.TextsRequest) -> api.ScoreResponse:
         return api.ScoreResponse(await batcher.submit(request.texts))

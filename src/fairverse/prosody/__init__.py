@@ -3,4 +3,9 @@
 from fairverse.prosody.rhyme import Ending, Rhyme, ending, rhymes, scheme
 from fairverse.prosody.scansion import Metre, Scan, scan
 
-__all__ = ["Ending", "Metre", "Rhyme", "Scan", "ending", "rhymes", "scan", "scheme"]
+__all__ = ["Ending", "Metre", "Rhyme", "Scan", "ending", "rhymes", "scan", "scheme", "warm"]
+
+
+def warm() -> None:
+    """Loads the dictionary and its index of endings, for which a first unknown word would wait."""
+    scan("Twas brillig")

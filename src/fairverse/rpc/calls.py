@@ -36,6 +36,7 @@ class Call(Generic[In, Out]):
 
 SUGGEST = Call("Suggest", api.SuggestRequest, api.SuggestResponse)
 SEARCH = Call("Search", api.SearchRequest, api.Suggestions)
+SEARCH_MANY = Call("SearchMany", api.SearchManyRequest, api.SearchManyResponse)
 SAMPLE = Call("Sample", api.SampleRequest, api.Suggestions)
 SCORE = Call("Score", api.TextsRequest, api.ScoreResponse)
 TRANSFER = Call("Transfer", api.TransferRequest, api.TransferResponse)

@@ -101,6 +101,7 @@ class ModelService:
             (MODEL_HEADER, self.model_id),
             (caller.REQUEST_ID_HEADER, who.request_id),
             (caller.TRAFFIC_HEADER, who.traffic.value),
+            (caller.COMPANIONS_HEADER, " ".join(who.companions)),
         )
         with explained(f"the {self.name} service"):
             reply = await invoke(

@@ -1,13 +1,13 @@
 """Runs one model service: listens at once, and says that it is ready once the model is warm."""
 
 import asyncio
-import gc
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
 from fairverse import api
 from fairverse.bundle import Bundle
 from fairverse.errors import Unavailable
+from fairverse.host import settle
 from fairverse.lifetime import announce, stop_event
 from fairverse.rpc import tls
 from fairverse.rpc.calls import DESCRIBE_MODEL, MODEL_SERVICES, Call
@@ -42,8 +42,7 @@ async def serve_model(
     address = await server.start(settings.host, settings.grpc_port, credentials)
     try:
         loaded.update(await asyncio.to_thread(load, bundle, settings))
-        # What is loaded stays for good, and the collector would only waste time going through it.
-        gc.freeze()
+        settle()
         await server.set_ready(True)
         announce(name, grpc=address)
         await stopping.wait()

@@ -41,6 +41,11 @@ class RetrievalServiceStub:
                 request_serializer=fairverse_dot_v1_dot_retrieval__pb2.SearchRequest.SerializeToString,
                 response_deserializer=fairverse_dot_v1_dot_retrieval__pb2.SearchResponse.FromString,
                 _registered_method=True)
+        self.SearchMany = channel.unary_unary(
+                '/fairverse.v1.RetrievalService/SearchMany',
+                request_serializer=fairverse_dot_v1_dot_retrieval__pb2.SearchManyRequest.SerializeToString,
+                response_deserializer=fairverse_dot_v1_dot_retrieval__pb2.SearchManyResponse.FromString,
+                _registered_method=True)
         self.Sample = channel.unary_unary(
                 '/fairverse.v1.RetrievalService/Sample',
                 request_serializer=fairverse_dot_v1_dot_retrieval__pb2.SampleRequest.SerializeToString,
@@ -64,6 +69,13 @@ class RetrievalServiceServicer:
 
     def Search(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SearchMany(self, request, context):
+        """Several searches in one call. If one is invalid, the call fails.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -93,6 +105,11 @@ def add_RetrievalServiceServicer_to_server(servicer, server):
                     servicer.Search,
                     request_deserializer=fairverse_dot_v1_dot_retrieval__pb2.SearchRequest.FromString,
                     response_serializer=fairverse_dot_v1_dot_retrieval__pb2.SearchResponse.SerializeToString,
+            ),
+            'SearchMany': grpc.unary_unary_rpc_method_handler(
+                    servicer.SearchMany,
+                    request_deserializer=fairverse_dot_v1_dot_retrieval__pb2.SearchManyRequest.FromString,
+                    response_serializer=fairverse_dot_v1_dot_retrieval__pb2.SearchManyResponse.SerializeToString,
             ),
             'Sample': grpc.unary_unary_rpc_method_handler(
                     servicer.Sample,
@@ -138,6 +155,33 @@ class RetrievalService:
             '/fairverse.v1.RetrievalService/Search',
             fairverse_dot_v1_dot_retrieval__pb2.SearchRequest.SerializeToString,
             fairverse_dot_v1_dot_retrieval__pb2.SearchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SearchMany(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/fairverse.v1.RetrievalService/SearchMany',
+            fairverse_dot_v1_dot_retrieval__pb2.SearchManyRequest.SerializeToString,
+            fairverse_dot_v1_dot_retrieval__pb2.SearchManyResponse.FromString,
             options,
             channel_credentials,
             insecure,
