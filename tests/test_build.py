@@ -194,3 +194,9 @@ def test_a_users_own_poet_is_added_to_a_copy_of_the_bundle(tmp_path, pool):
         "suggest", "The tide", "--poet", "Harbour Poet", "--bundle", tmp_path / "bundle"
     ).stdout
     assert printed.count("in the style of Harbour Poet") == 10
+
+
+def test_a_policy_that_the_rewriter_cannot_follow_is_refused_before_any_work(data, tmp_path):
+    arguments = ["--data", data, "--out", tmp_path / "out", "--profile=paper", "--policy=fair"]
+    assert "rewrites to neutral" in refusal("build", *arguments)
+    assert not list(tmp_path.iterdir())

@@ -8,6 +8,7 @@ from fairverse.augmentation import POLICIES
 from fairverse.bundle import GROUPS, PROBES, REWRITES, check_replaceable, write_manifest
 from fairverse.errors import InvalidArgument
 from fairverse.files import replacing
+from fairverse.sentiment import Label
 from fairverse_pipeline.build import (
     corpus_stage,
     measure_stage,
@@ -20,6 +21,7 @@ from fairverse_pipeline.build import (
 from fairverse_pipeline.build.profiles import Profile
 from fairverse_pipeline.build.sources import Sources
 from fairverse_pipeline.build.stage import Build, Stage
+from fairverse_styletransfer.paper.train import PaperRecipe
 
 STAGES = {
     "corpus": Stage(corpus_stage.run, (), lambda b: (b.sources.books_checksum, b.profile.verses)),
@@ -90,6 +92,12 @@ def build_bundle(
     """With `until`, runs only that stage and those that it needs, and writes no bundle."""
     out = out.resolve()
     check_replaceable(out)
+    target = POLICIES[profile.mitigation.policy].get("target")
+    if isinstance(profile.rewriter, PaperRecipe) and target is Label.NEUTRAL:
+        raise InvalidArgument(
+            f"the {profile.mitigation.policy} policy rewrites to neutral, which the {profile.name} "
+            "profile's rewriter cannot; choose --policy paper or --profile cpu"
+        )
     chosen = profile if rate is None else replace(profile, rate=rate)
     stages = _FROM_SCRATCH if profile.towers else STAGES
     if until not in (None, *stages):
