@@ -144,3 +144,8 @@ def test_a_file_in_two_encodings_is_never_garbled_in_silence(tmp_path):
     content = CLEAN.encode() + "The café,b,3\n".encode("cp1252")
     assert [type(record) for record in read(tmp_path, content)] == [Reject, Record, Record]
     assert [type(r) for r in read(tmp_path, content, encoding="utf-8")] == [Record, Record, Reject]
+
+
+def test_utf_8_is_read_as_such_however_rare_its_characters(tmp_path):
+    verse, more = "糕溉凹鲸" * 4, "The men went out,And wept for shame,2\n" * 3
+    assert read(tmp_path, CLEAN.replace("The café, at dawn", verse) + more)[0].pair.verse == verse

@@ -4,6 +4,7 @@ import codecs
 import hashlib
 import json
 import lzma
+import math
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -44,7 +45,11 @@ def _decoded(path: Path, size: int) -> CharsetMatch:
                 data += more
     except OSError as error:
         raise InvalidArgument(f"cannot read {path}: {error.strerror}") from error
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+    # Bytes are not valid UTF-8 by chance, however odd the text that they spell.
+    match = next(
+        (m for m in matches if m.encoding == "utf_8" and m.multi_byte_usage), matches.best()
+    )
     # In a sample, a stray NUL is one row's fault and not the whole file's.
     if match is None or str(match).count("\0") > (0 if size < 0 else len(data) // 100):
         raise InvalidArgument(f"{path} is not a text file; save it as UTF-8 text")
