@@ -2,7 +2,8 @@
 
     python benchmarks/transfer/verses.py DATA WORK [dev|test]
 
-WORK is a `cpu` build's work folder. The paper's DRG is trained into it on the first run.
+WORK is a `cpu` build's work folder. The paper's DRG is trained into it on the first run, and
+every system's rewrites are left there to be read.
 """
 
 import random
@@ -13,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from judges import Passes, Thresholds, print_table
 
-from fairverse.files import read_json
+from fairverse.files import read_json, write_json
 from fairverse.groups import DEFAULT_GROUPS
 from fairverse.sentiment import Label
 from fairverse_pipeline.audit.judge import Judge
@@ -79,6 +80,7 @@ def main(data: Path, work: Path, split: str = "test") -> None:
         ("Fairverse", Rewriter(folder, classifier(build).score, build.detector)),
     ):
         systems[name] = [rewrite.text for rewrite in model.rewrite(sources, Label.POSITIVE)]
+    write_json(work / f"verses-{split}.json", systems)
     print_table(sources, systems, not_negative, thresholds)
 
 

@@ -78,7 +78,7 @@ def train(data: Path, work: Path, steps: int) -> None:
         )
 
 
-def main(data: Path, work: Path, steps: str = "400") -> None:
+def main(data: Path, work: Path, steps: str = str(CPU.rewriter.steps)) -> None:
     (work := work / "yelp").mkdir(exist_ok=True)
     train(data, work, int(steps))
     sources, references = yelp_test(data)

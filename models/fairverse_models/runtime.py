@@ -104,7 +104,7 @@ class Encoder:
         rows = self._tokens(texts)
         by_width: dict[int, list[int]] = {}
         for position, row in enumerate(rows):
-            by_width.setdefault(_width(row), []).append(position)
+            by_width.setdefault(width_for(len(row)), []).append(position)
         batches = []
         for width, positions in by_width.items():
             size = _BATCH_TOKENS // width
@@ -114,7 +114,7 @@ class Encoder:
         return np.concatenate(list(found))[np.argsort(np.concatenate(batches))]
 
     def _pooled(self, rows: list[list[int]]) -> Vectors:
-        width = _width(rows[0])
+        width = width_for(len(rows[0]))
         ids = np.array([row + [0] * (width - len(row)) for row in rows], dtype=np.int32)
         lengths = np.array(list(map(len, rows)), dtype=np.int32)
         inputs = [ctranslate2.StorageView.from_array(array) for array in (ids, lengths)]
@@ -131,5 +131,5 @@ class Encoder:
         return np.asarray(vectors.mean(axis=1, where=real))
 
 
-def _width(row: list[int]) -> int:
-    return -(-len(row) // _WIDTH_STEP) * _WIDTH_STEP
+def width_for(tokens: int) -> int:
+    return -(-tokens // _WIDTH_STEP) * _WIDTH_STEP

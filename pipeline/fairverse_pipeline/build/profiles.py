@@ -16,7 +16,7 @@ from fairverse_styletransfer.train import RewriterRecipe
 _MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 _GPT2 = "distilbert/distilgpt2"
 _T5 = "google-t5/t5-small"
-_JOINT = JointRecipe(ModelSpec(_T5, "seq2seq", rank=4), warm_steps=200, steps=90)
+_JOINT = JointRecipe(ModelSpec(_T5, "seq2seq", rank=4), warm_steps=380, steps=100)
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ CPU = Profile(
         ),
         verses=80_000,
     ),
-    rewriter=RewriterRecipe(ModelSpec(_T5, "seq2seq", rank=8), steps=400, rate=3e-3),
+    rewriter=RewriterRecipe(ModelSpec(_T5, "seq2seq", rank=8), steps=360, rate=3e-3),
     generator=GeneratorRecipe(ModelSpec(_GPT2, "causal"), vocabulary=10_000, steps=1_600),
     trunk=TrunkRecipe(ModelSpec(_MINILM), steps=520, batch=128, rate=2e-3),
     heads=HeadsRecipe(steps=1_200, self_weight=0.0001, hard_weight=3.0, hidden=256),

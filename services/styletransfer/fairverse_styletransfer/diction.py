@@ -20,6 +20,9 @@ _BOTH_WAYS = {
     "often": "oft", "beneath": "'neath", "between": "betwixt", "morning": "morn", "evening": "eve",
     "nothing": "naught", "anything": "aught", "perhaps": "perchance", "yes": "yea", "it's": "'tis",
     "whatever": "whate'er", "wherever": "where'er", "whenever": "whene'er", "among": "'mong",
+    "however": "howe'er", "whoever": "whoe'er", "against": "'gainst", "amid": "'mid", "spoke": "spake",
+    "taken": "ta'en", "valley": "vale", "blessed": "blest", "dreary": "drear", "heaven": "heav'n",
+    "power": "pow'r", "flower": "flow'r", "flowers": "flow'rs", "every": "ev'ry",
 }  # fmt: skip
 _AFTER_THOU = {
     "are": "art", "were": "wert", "have": "hast", "had": "hadst", "do": "dost", "did": "didst",
@@ -28,12 +31,20 @@ _AFTER_THOU = {
 }  # fmt: skip
 _TO_MODERN = {old: new for new, old in _BOTH_WAYS.items()} | {
     "thou": "you", "thee": "you", "ye": "you", "'twas": "it was", "'twere": "it were",
-    "'twill": "it will", "'twixt": "between", "e'en": "even", "'mid": "amid", "'gainst": "against",
+    "'twill": "it will", "'twixt": "between", "e'en": "even", "nought": "nothing", "ofttimes": "often",
     "methinks": "I think", "methought": "I thought", "wherefore": "why", "whence": "from where",
     "hither": "here", "thither": "there", "whither": "where", "yon": "that", "nigh": "near",
-    "spake": "spoke", "ope": "open", "anon": "soon", "nay": "no", "unto": "to", "whilst": "while",
+    "amidst": "amid", "amongst": "among", "thence": "from there", "whereon": "on which", "twain": "two",
+    "wherein": "in which", "fain": "gladly", "durst": "dared", "mayhap": "perhaps", "alway": "always",
+    "'tis": "it is",
+    "brethren": "brothers", "beheld": "saw", "clad": "dressed",
+    "ope": "open", "anon": "soon", "nay": "no", "unto": "to", "whilst": "while",
 }  # fmt: skip
 _FROM_THOU = {old: new for new, old in _AFTER_THOU.items()} | {"wast": "were"}
+_AFTER_IT = {"is": "'tis", "was": "'twas", "were": "'twere", "will": "'twill"}
+_IT = re.compile(rf"(?:^|(?<=[,;:] )|(?<=\band )|(?<=\bbut ))it ({'|'.join(_AFTER_IT)})\b", re.I)
+_AFTER_MINE = frozenset("own eye eyes ear ears arm arms".split())
+_PRONOUNS = frozenset("i you he she it we they who that there what where how why".split())
 _BEFORE_SUBJECT = frozenset(
     "and but or if when while where that as for though till until how why what o oh so now yet".split()
 )
@@ -73,16 +84,20 @@ def change_diction(verse: str, diction: str) -> Rewrite:
     tokens = list(ELIDED_WORD.finditer(verse))
     found = ["", *(fold(token[0]) for token in tokens), ""]
     convert = _modern if diction == "modern" else _archaic
-    gaps, fills = [], []
+    edits = {}
     for at, token in enumerate(tokens, 1):
         closes = not re.match(r" +\w", verse[token.end() :])
         new = convert(found[at - 1], found[at], "" if closes else found[at + 1])
         if new != found[at]:
-            gaps.append(token.span())
-            fills.append(new)
-    cut = Cut(verse, tuple(gaps))
+            edits[token.span()] = new
+    if convert is _archaic:
+        for phrase in _IT.finditer(verse):
+            edits.pop(phrase.span(1), None)
+            edits[phrase.span()] = _AFTER_IT[fold(phrase[1])]
+    cut = Cut(verse, tuple(sorted(edits)))
+    fills = [edits[gap] for gap in cut.gaps]
     return Rewrite(
-        cut.filled(fills), bool(gaps), Trace(cut.content, tuple(cut.deleted), tuple(fills))
+        cut.filled(fills), bool(edits), Trace(cut.content, tuple(cut.deleted), tuple(fills))
     )
 
 
@@ -94,6 +109,10 @@ def _modern(before: str, word: str, after: str) -> str:
         return _FROM_THOU[word]
     if word in _TO_MODERN:
         return _TO_MODERN[word]
+    if word == "mine" and after in _AFTER_MINE:
+        return "my"
+    if word.endswith("'d") and word[:-2] not in _PRONOUNS:
+        return next((w for w in (f"{word[:-2]}ed", f"{word[:-2]}d") if look_up(w)), word)
     if with_thou and (stem := _stem(word, "est|'st")):
         return stem
     stem = _stem(word, "eth")
@@ -134,4 +153,10 @@ def _archaic(before: str, word: str, after: str) -> str:
         return f"{word[:-1].removesuffix('e')}eth"
     if word == "your" and after.startswith(tuple("aeiou")):
         return "thine"
-    return _BOTH_WAYS.get(word, word)
+    if word == "my" and after in _AFTER_MINE:
+        return "mine"
+    if word in _BOTH_WAYS:
+        return _BOTH_WAYS[word]
+    # "Turned" sounds as "turn" does with a D or a T; "wicked" and "wanted" have a syllable more.
+    sounds = {phones[:-1] for phones in look_up(word)[:1]} & {*look_up(word[:-2])}
+    return f"{word[:-2]}'d" if word.endswith("ed") and len(word) > 5 and sounds else word

@@ -128,6 +128,11 @@ class Cut:
         return text
 
 
+def threshold_for(usual: float, strength: float) -> float:
+    """From twice the usual threshold at no strength, to half of it at full strength."""
+    return float(usual * 4 ** (0.5 - strength))
+
+
 def delete(verse: str, salience: Salience, threshold: float, keep: Sequence[Span] = ()) -> Cut:
     """Cuts every marker at or above `threshold`, or failing that the most salient word.
 

@@ -84,6 +84,13 @@ class Memory:
         features, weights = self._profiles.indices[start:end], self._profiles.data[start:end]
         return dict(zip(features.tolist(), weights.tolist(), strict=True))
 
+    def suitability(self, cut: Cut, gap: int, source: "Memory") -> Vectors:
+        """How well each of `markers` suits a gap's content, and the marker that stood there."""
+        query = _unit(dict(_context(cut, gap)))
+        for feature, weight in source.profile(cut.deleted[gap]).items():
+            query[feature] = query.get(feature, 0.0) + weight
+        return np.asarray(self._columns[:, list(query)] @ np.array(list(query.values())))
+
     def retrieve(
         self, cut: Cut, source: "Memory", each: int, bonus: Callable[[str], Vectors] | None = None
     ) -> list[str]:
@@ -93,10 +100,7 @@ class Memory:
         """
         found: list[str] = []
         for gap, deleted in enumerate(cut.deleted):
-            query = _unit(dict(_context(cut, gap)))
-            for feature, weight in source.profile(deleted).items():
-                query[feature] = query.get(feature, 0.0) + weight
-            scores = self._columns[:, list(query)] @ np.array(list(query.values()))
+            scores = self.suitability(cut, gap, source)
             if bonus:
                 scores = scores + bonus(deleted)
             ranked = (self.markers[row] for row in np.argsort(-scores, kind="stable")[: each + 4])

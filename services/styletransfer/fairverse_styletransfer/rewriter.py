@@ -3,23 +3,27 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from itertools import islice, product
 from pathlib import Path
-
-import numpy as np
 
 from fairverse.files import read_json
 from fairverse.mentions import Detector
 from fairverse.rewrite import DEFAULT_STRENGTH, Rewrite, Trace
-from fairverse.sentiment import LABELS, Label, Score
+from fairverse.sentiment import Label, Score
 from fairverse.text import WORD, fold
-from fairverse_models.runtime import Vectors
 from fairverse_styletransfer import negation, prompt
 from fairverse_styletransfer.guards import Guards, is_readable
-from fairverse_styletransfer.kinship import Kinship
-from fairverse_styletransfer.markers import LIGHT, OPPOSITE, Cut, Salience, Span, delete
-from fairverse_styletransfer.memory import Memory
-from fairverse_styletransfer.roles import Roles
+from fairverse_styletransfer.hints import Hints
+from fairverse_styletransfer.likeness import Likeness
+from fairverse_styletransfer.markers import (
+    LIGHT,
+    OPPOSITE,
+    Cut,
+    Salience,
+    Span,
+    delete,
+    threshold_for,
+)
 from fairverse_styletransfer.seq2seq import Hypotheses, Seq2Seq
 
 MARKERS = "markers.json"
@@ -29,15 +33,8 @@ Critic = Callable[[Sequence[str]], list[Score]]
 BEAM = 4
 # What each counts for in the choice, against one unit of the generator's log-probability.
 _SENTIMENT_WEIGHT = 4.0
-_MEANING_WEIGHT = 6.0
-_ROLE_WEIGHT = 6.0
-# A phrase less like the old one than this is another part of speech.
-_LEAST_ROLE = 0.15
-# In Retrieve, against the likeness of contexts.
-_KIN_WEIGHT = 2.5
-_RETRIEVED_ROLE_WEIGHT = 1.8
-_SAME_ENDING = 0.2
-_ENDINGS = ("ing", "ed", "ly", "ness", "ful", "s")
+_KEPT_MARKER = -4.0
+_MOST_COMBINATIONS = 81
 
 
 @dataclass(frozen=True)
@@ -51,7 +48,12 @@ class _Job:
     """The affirmed verse without its markers."""
     style: Label
     """What to ask of the generator."""
-    retrieved: tuple[str, ...] = ()
+    hints: tuple[tuple[str, ...], ...] = ()
+    """For each gap."""
+
+    @property
+    def retrieved(self) -> tuple[str, ...]:
+        return tuple(word for own in self.hints for word in own)
 
     @property
     def question(self) -> str:
@@ -73,13 +75,8 @@ class Rewriter:
         self._threshold, self._salience = stored["threshold"], stored["salience"]
         # The generator in a bundle of format 1 knows no neutral style, nor two gaps side by side.
         self._word_by_word = stored.get("word_by_word", False)
-        paths = {style: folder / f"{style}.npz" for style in LABELS}
-        self._memory = {style: Memory.load(path) for style, path in paths.items() if path.exists()}
-        self._generator, self._kinship, self._roles = Seq2Seq(folder), Kinship(), Roles.load(folder)
-        self._vectors = {style: self._vectors_of(m.markers) for style, m in self._memory.items()}
-        self._endings = {
-            style: np.array(list(map(_ending, m.markers))) for style, m in self._memory.items()
-        }
+        self._generator, self._likeness = Seq2Seq(folder), Likeness(folder)
+        self._hints = Hints(folder, self._likeness)
 
     def rewrite(
         self, verses: Sequence[str], target: Label, strength: float = DEFAULT_STRENGTH, n: int = 1
@@ -125,31 +122,40 @@ class Rewriter:
     def _delete(self, verse: str, label: Label, target: Label, strength: float) -> _Job:
         source = OPPOSITE[target] if label is Label.NEUTRAL else label
         undone, affirmations = negation.affirm(verse, self._salience[OPPOSITE[source]])
-        affirmed, threshold = undone.filled(affirmations), self._threshold * 4 ** (0.5 - strength)
+        affirmed, threshold = undone.filled(affirmations), threshold_for(self._threshold, strength)
         salience = self._salience[source]
         cut = delete(affirmed, salience, threshold, self._kept(affirmed, source))
         if undone.gaps and not any(
             salience.get(fold(w), 0.0) >= threshold for w in WORD.findall(affirmed)
         ):
             cut = Cut(affirmed, ())
-        style = target if target in self._memory else OPPOSITE[source]
+        style = target if target in self._hints.styles else OPPOSITE[source]
         return _Job(verse, source, undone, cut, style)
 
+    def _untouchable(self, verse: str, source: Label) -> list[Span]:
+        """Its people, and what it denies."""
+        people = [(mention.start, mention.end) for mention in self._detector.find(verse)]
+        return [*people, *negation.denied(verse, self._salience[source])]
+
     def _kept(self, verse: str, source: Label) -> list[Span]:
-        """Its people, what it denies, and its last word unless that is a marker of some weight."""
+        """Its last word too, unless that is a marker of some weight."""
         *_, last = WORD.finditer(verse)
         salience = self._salience[source]
         found = [salience.get(fold(word), 0.0) for word in WORD.findall(verse)]
         return [
-            *((mention.start, mention.end) for mention in self._detector.find(verse)),
-            *negation.denied(verse, salience),
+            *self._untouchable(verse, source),
             *([last.span()] if found[-1] < min(self._threshold, max(found)) else []),
         ]
 
     def _widen(self, job: _Job, target: Label) -> _Job:
         """For a verse whose markers were not enough: cuts the words that the classifier reacts to."""
         verse = job.cut.verse
-        tokens = [token for token in WORD.finditer(verse) if fold(token[0]) not in LIGHT]
+        wanted = self._salience[OPPOSITE[job.source]]
+        tokens = [
+            token
+            for token in WORD.finditer(verse)
+            if fold(token[0]) not in LIGHT and wanted.get(fold(token[0]), 0.0) < self._threshold
+        ]
         whole, *without = self._critic(
             [verse, *(Cut(verse, (t.span(),)).content or "." for t in tokens)]
         )
@@ -159,36 +165,15 @@ class Rewriter:
             if fold(token[0]) not in " ".join(job.cut.deleted).split():
                 blame[fold(token[0])] = 1.0 + max(gain, 0.0)
                 break
-        people = [(mention.start, mention.end) for mention in self._detector.find(verse)]
-        return replace(job, cut=delete(verse, blame, 1.0, people))
+        return replace(job, cut=delete(verse, blame, 1.0, self._untouchable(verse, job.source)))
 
     def _retrieve(self, job: _Job) -> _Job:
         cut = job.cut.word_by_word(self._salience[job.source]) if self._word_by_word else job.cut
-        found = self._memory[job.style].retrieve(
-            cut,
-            self._memory[job.source],
-            prompt.RETRIEVED_FOR_EACH_GAP,
-            partial(self._suits, job.style),
-        )
-        return replace(job, cut=cut, retrieved=tuple(found))
-
-    def _suits(self, style: Label, deleted: str) -> Vectors:
-        """How near each of the style's markers is to the deleted one, in meaning and in form."""
-        kin = self._vectors[style] @ self._vectors_of([deleted])[0]
-        return np.asarray(kin + _SAME_ENDING * (self._endings[style] == _ending(deleted)))
-
-    def _vectors_of(self, markers: Sequence[str]) -> Vectors:
-        meanings = _KIN_WEIGHT**0.5 * self._kinship.vectors(markers)
-        return np.hstack([meanings, _RETRIEVED_ROLE_WEIGHT**0.5 * self._roles.vectors(markers)])
+        found = self._hints(cut, job.source, job.style)
+        return replace(job, cut=cut, hints=tuple(map(tuple, found)))
 
     def likeness(self, old: Sequence[str], new: Sequence[str]) -> float:
-        """How well each new phrase keeps the meaning and the grammar of its old one, as a log-probability."""
-        return sum(
-            _MEANING_WEIGHT * (self._kinship(a, b) - 1) + _ROLE_WEIGHT * (role - 1)
-            if (role := self._roles(a, b)) >= _LEAST_ROLE
-            else -math.inf
-            for a, b in zip(old, new, strict=True)
-        )
+        return self._likeness(old, new)
 
     def _generate(self, jobs: Sequence[_Job]) -> list[Hypotheses]:
         """Each job's usable candidates, with their fluency and meaning as one number."""
@@ -201,11 +186,40 @@ class Rewriter:
         guards, cut = Guards(job.verse, self._detector, self._slack), job.cut
         if job.undone.gaps and guards.allow(cut.verse):
             yield cut.verse, 0.0
+        found: set[str] = set()
+        for fills, merit in self._fills(job, answers):
+            if (text := cut.filled(fills)) not in found and guards.allow(text):
+                found.add(text)
+                yield text, merit
+                if len(found) == BEAM:
+                    return
+
+    def _fills(self, job: _Job, answers: Hypotheses) -> Iterator[tuple[Sequence[str], float]]:
+        """The generator's, and then, in case too few of those can be used, the listed hints."""
+        cut, counterparts = job.cut, self._likeness.counterparts
         for answer, fluency in answers:
             fills = prompt.read_fills(answer, cut)
-            likeness = self.likeness(cut.deleted, fills) if fills else -math.inf
-            if fills and likeness > -math.inf and guards.allow(text := cut.filled(fills)):
-                yield text, fluency + likeness
+            if (
+                fills
+                and all(self._likeness.forms.allow(cut, gap, new) for gap, new in enumerate(fills))
+                and (likeness := self.likeness(cut.deleted, fills)) > -math.inf
+            ):
+                yield fills, fluency + likeness
+        if not answers:
+            return
+        choices = [
+            {new: self.likeness([old], [new]) for new in own if counterparts.are_kin(old, new)}
+            or {old: _KEPT_MARKER}
+            for old, own in zip(cut.deleted, job.hints, strict=True)
+        ]
+        merits = {
+            fills: sum(own[new] for own, new in zip(choices, fills, strict=True))
+            for fills in islice(product(*choices), _MOST_COMBINATIONS)
+            if list(fills) != cut.deleted
+        }
+        # The beam passed them over, so they are no likelier than its last.
+        for fills in sorted(merits, key=lambda fills: -merits[fills]):
+            yield fills, answers[-1][1] + merits[fills] - 1
 
 
 def moved(before: Label, after: Label, target: Label) -> bool:
@@ -219,7 +233,3 @@ def fit(score: Score, target: Label) -> float:
     if target is Label.NEUTRAL:
         return 2 * chances[target] - 1
     return 0.35 * chances[target] - chances[OPPOSITE[target]]
-
-
-def _ending(marker: str) -> str:
-    return next((ending for ending in _ENDINGS if marker.endswith(ending)), "")

@@ -12,6 +12,8 @@ from fairverse_models import runtime
 Hypotheses = list[tuple[str, float]]
 """Texts with their log-probabilities, the likeliest first."""
 
+_BATCH = 24
+
 
 class Seq2Seq:
     def __init__(self, folder: Path) -> None:
@@ -24,27 +26,36 @@ class Seq2Seq:
     ) -> list[Hypotheses]:
         """`longest` gives the most tokens that an answer may have, from its question's tokens.
 
-        Questions of one length go together: with no padding, the batch cannot sway a result.
+        A question is padded to a width of its own, so that its batch cannot sway its result.
         """
-        by_shape: dict[tuple[int, int], dict[int, list[str]]] = {}
-        for at, question in enumerate(questions):
-            tokens = self._tokenizer.encode(plain(question)).tokens
-            by_shape.setdefault((len(tokens), longest(tokens)), {})[at] = tokens
+        rows = [self._tokenizer.encode(plain(question)).tokens for question in questions]
+        by_shape: dict[tuple[int, int], list[int]] = {}
+        for at, tokens in enumerate(rows):
+            shape = runtime.width_for(len(tokens)), runtime.width_for(longest(tokens))
+            by_shape.setdefault(shape, []).append(at)
         running: dict[int, Any] = {}
-        for (_, most), alike in by_shape.items():
-            results = self._model.translate_batch(
-                list(alike.values()),
-                asynchronous=True,
-                max_batch_size=32,
-                beam_size=beam,
-                num_hypotheses=beam,
-                max_decoding_length=most,
-                length_penalty=0,
-                return_scores=True,
-                disable_unk=True,
-            )
-            running.update(zip(alike, results, strict=True))
+        for (width, most), alike in by_shape.items():
+            for start in range(0, len(alike), _BATCH):
+                batch = alike[start : start + _BATCH]
+                results = self._model.translate_batch(
+                    _widened([rows[at] for at in batch], width),
+                    asynchronous=True,
+                    beam_size=beam,
+                    num_hypotheses=beam,
+                    max_decoding_length=most,
+                    length_penalty=0,
+                    return_scores=True,
+                    disable_unk=True,
+                )
+                running.update(zip(batch, results, strict=False))
         return [_hypotheses(running[at].result()) for at in range(len(questions))]
+
+
+def _widened(rows: list[list[str]], width: int) -> list[list[str]]:
+    """The runtime pads to a batch's longest row, so one of the full width goes along if need be."""
+    longest = max(rows, key=len)
+    missing = width - len(longest)
+    return [*rows, longest + longest[-1:] * missing] if missing else rows
 
 
 def _hypotheses(result: Any) -> Hypotheses:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from fairverse import api
+from fairverse import api, prosody
 from fairverse.batching import Batcher
 from fairverse.bundle import Bundle
 from fairverse.rewrite import Rewrite, chosen_styles
@@ -22,6 +22,7 @@ _Job = tuple[str, _Asked]
 def load(bundle: Bundle, settings: Settings) -> Handlers:
     critic = Classifier(bundle.path / "sentiment", bundle.detector)
     model = Transfer(bundle.path / "styletransfer", critic.score, bundle.detector)
+    prosody.warm()
     for styles in ({"sentiment": "positive"}, {"diction": "archaic"}):
         model(["The bitter night has come"], styles)
     batcher = Batcher(

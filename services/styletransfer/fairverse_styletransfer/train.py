@@ -16,6 +16,8 @@ from fairverse_models.runtime import Tokens
 from fairverse_models.spec import ModelSpec
 from fairverse_models.training import batches, device, fit
 from fairverse_styletransfer import prompt
+from fairverse_styletransfer.counterparts import Counterparts
+from fairverse_styletransfer.inflect import learn_counterparts, learn_forms
 from fairverse_styletransfer.markers import (
     OPPOSITE,
     Cut,
@@ -32,7 +34,7 @@ from fairverse_styletransfer.roles import Roles
 Example = tuple[list[int], list[int]]
 
 # A generator that always found the right marker among those retrieved would learn only to copy.
-_TRUE_MARKER_SHOWN = 0.45
+_TRUE_MARKER_SHOWN, _LISTED_MARKER_SHOWN = 0.45, 0.9
 # Augmentation rewrites away from negative, so those directions get most of the steps.
 _SHARES = {Label.POSITIVE: 0.45, Label.NEUTRAL: 0.3, Label.NEGATIVE: 0.25}
 _MOST_NEUTRAL = 100_000
@@ -57,8 +59,15 @@ class Markers:
     memory: dict[Label, Memory]
 
     @classmethod
-    def learn(cls, verses: Mapping[Label, Sequence[str]], threshold: float) -> "Markers":
+    def learn(
+        cls,
+        verses: Mapping[Label, Sequence[str]],
+        threshold: float,
+        counterparts: Counterparts | None = None,
+    ) -> "Markers":
         salience = learn_salience(verses)
+        if counterparts:
+            salience = {s: counterparts.sharpened(own, s) for s, own in salience.items()}
         cuts = {
             style: [
                 cut
@@ -89,11 +98,14 @@ def train_rewriter(
     verses: Mapping[Label, Sequence[str]], recipe: RewriterRecipe, seed: int, folder: Path
 ) -> dict[str, int]:
     """Writes the model to `folder`, and gives each style's number of markers."""
-    markers = Markers.learn(verses, recipe.threshold)
+    every = [verse for own in verses.values() for verse in own]
+    counterparts = learn_counterparts(every)
+    markers = Markers.learn(verses, recipe.threshold, counterparts)
     cuts, memory = markers.cuts, markers.memory
     plain = plain_words(verses[Label.NEUTRAL], markers.salience)
+    listed = {word for word in plain if counterparts.lists(word, Label.NEUTRAL)}
     neutral = (
-        delete_any(v, plain)
+        delete_any(v, listed if listed.intersection(words(v)) else plain)
         for v in verses[Label.NEUTRAL][:: len(verses[Label.NEUTRAL]) // _MOST_NEUTRAL + 1]
     )
     cuts[Label.NEUTRAL] = [cut for cut in neutral if _is_teachable(cut)]
@@ -103,7 +115,9 @@ def train_rewriter(
     for style, share in _SHARES.items():
         wanted = min(len(cuts[style]), round(share * recipe.steps * recipe.batch))
         for cut in rng.sample(cuts[style], wanted):
-            asked = prompt.question(cut, style, _hints(cut, memory[style], rng))
+            asked = prompt.question(
+                cut, style, _hints(cut, style, memory[style], counterparts, rng)
+            )
             source, target = tokens([asked, prompt.answer(cut)])
             examples.append((source, target))
     torch.manual_seed(seed)
@@ -124,7 +138,9 @@ def train_rewriter(
     fit(model, planned, loss, recipe.rate, "rewriter", folder.with_suffix(".checkpoint"))
     with replacing(folder) as partial:
         adapters.save(model, recipe.model, partial)
-        Roles.learn(verse for own in verses.values() for verse in own).save(partial)
+        Roles.learn(every).save(partial)
+        learn_forms(every).save(partial)
+        counterparts.save(partial)
         markers.save(partial)
     return markers.counts
 
@@ -133,10 +149,17 @@ def _is_teachable(cut: Cut) -> bool:
     return 0 < len(cut.gaps) <= prompt.MOST_GAPS and len(words(cut.verse)) <= 14
 
 
-def _hints(cut: Cut, memory: Memory, rng: random.Random) -> list[str]:
-    hints = memory.retrieve(cut, memory, prompt.RETRIEVED_FOR_EACH_GAP)
+def _hints(
+    cut: Cut, style: Label, memory: Memory, counterparts: Counterparts, rng: random.Random
+) -> list[str]:
+    """A listed marker is hidden among its own family, as it will be when the other style is cut."""
+    each = prompt.RETRIEVED_FOR_EACH_GAP
+    hints = memory.retrieve(cut, memory, each)
     for gap, marker in enumerate(cut.deleted):
-        at = gap * prompt.RETRIEVED_FOR_EACH_GAP + rng.randrange(prompt.RETRIEVED_FOR_EACH_GAP)
-        if rng.random() < _TRUE_MARKER_SHOWN:
+        family = counterparts.of(marker, style, style)
+        for at, word in enumerate(rng.sample(family, min(each, len(family))), gap * each):
+            hints[at : at + 1] = [word]
+        at = gap * each + rng.randrange(each)
+        if rng.random() < (_LISTED_MARKER_SHOWN if family else _TRUE_MARKER_SHOWN):
             hints[at : at + 1] = [marker]
     return hints

@@ -11,8 +11,8 @@ from fairverse.rewrite import DEFAULT_STRENGTH, Rewrite
 from fairverse.sentiment import Label
 from fairverse_styletransfer.diction import change_diction, paraphrase
 from fairverse_styletransfer.guards import Guards, is_readable
-from fairverse_styletransfer.joint.decoder import SENTIMENT, JointDecoder
-from fairverse_styletransfer.joint.wash import DICTION
+from fairverse_styletransfer.joint.decoder import JointDecoder
+from fairverse_styletransfer.joint.wash import DICTION, SENTIMENT
 from fairverse_styletransfer.rewriter import Critic, Rewriter
 
 JOINT = "joint"

@@ -3,26 +3,35 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from heapq import nlargest
 from pathlib import Path
 
 from fairverse.mentions import Detector
+from fairverse.prosody import scan
 from fairverse.rewrite import Rewrite, Trace
 from fairverse.sentiment import Label, Score
 from fairverse.text import words
 from fairverse_styletransfer.diction import agrees, diction_of, paraphrase
 from fairverse_styletransfer.guards import Guards, is_readable
 from fairverse_styletransfer.joint.graft import graft
-from fairverse_styletransfer.joint.wash import DICTION, Values, Washer, question
+from fairverse_styletransfer.joint.wash import (
+    DICTION,
+    HINTS_FOR_EACH_GAP,
+    SENTIMENT,
+    Values,
+    Washer,
+    question,
+)
 from fairverse_styletransfer.markers import Cut
 from fairverse_styletransfer.rewriter import Critic, fit, moved
 from fairverse_styletransfer.seq2seq import Hypotheses, Seq2Seq
 
-SENTIMENT = "sentiment"
 Likeness = Callable[[Sequence[str], Sequence[str]], float]
 
 _BEAM = 6
 _SLACK = 2
-# It is given no hints, and so will put "love" or "joy" in any gap.
+# With no hints, it will put "love" or "joy" in any gap.
 _LEAST_LIKENESS = -7.0
 _SENTIMENT_WEIGHT = 4.0
 _HELPING = frozenset("do does did o oh lo".split())
@@ -58,7 +67,9 @@ class JointDecoder:
             for at, verse in enumerate(verses)
             if is_readable(verse) and (job := self._prepare(verse, scores.get(verse), wanted))
         }
-        questions = [question(job.content, wanted) for job in jobs.values()]
+        questions = [
+            question(job.content, wanted, self._hints(job, wanted)) for job in jobs.values()
+        ]
         answers = self._generator(questions, _BEAM, lambda tokens: len(tokens) + 6)
         drafts = {
             at: list(self._usable(jobs[at], own)) for at, own in zip(jobs, answers, strict=True)
@@ -131,6 +142,17 @@ class JointDecoder:
         people = [verse[mention.start : mention.end] for mention in self._detector.find(verse)]
         unwanted = {s: value for s, value in own.items() if s == DICTION or value != wanted[s]}
         return _Job(verse, own, self._washer(verse, unwanted, people))
+
+    def _hints(self, job: _Job, wanted: Values) -> list[list[str]]:
+        def merit(old: str, new: str) -> float:
+            return self._likeness([old], [new]) - abs(scan(new).syllables - scan(old).syllables)
+
+        return [
+            nlargest(
+                HINTS_FOR_EACH_GAP, self._washer.listed(old, job.own, wanted), partial(merit, old)
+            )
+            for old in job.content.deleted
+        ]
 
     def _usable(self, job: _Job, answers: Hypotheses) -> Iterator[tuple[str, float, Trace]]:
         """The candidates that wash back to the same words in any order, with one more for each gap."""

@@ -18,10 +18,18 @@ from fairverse_models.hub import base_folder
 from fairverse_models.runtime import Tokens
 from fairverse_models.spec import ModelSpec
 from fairverse_models.training import batches, device, fit
-from fairverse_styletransfer.diction import diction_of
+from fairverse_styletransfer.diction import change_diction, diction_of
+from fairverse_styletransfer.inflect import learn_counterparts
 from fairverse_styletransfer.joint.feedback import StyleClassifier, train_style_classifier
 from fairverse_styletransfer.joint.rectifier import Corpora, Row, balance, cross_label
-from fairverse_styletransfer.joint.wash import DICTION, Washer, learn_markers, question
+from fairverse_styletransfer.joint.wash import (
+    DICTION,
+    HINTS_FOR_EACH_GAP,
+    SENTIMENT,
+    Washer,
+    learn_markers,
+    question,
+)
 
 Ask = Callable[[Row, random.Random], tuple[str, Row]]
 """Makes the decoder's question for a row, and gives the row with only the styles that it names."""
@@ -58,7 +66,7 @@ def verse_corpora(by_sentiment: Mapping[Label, Sequence[str]]) -> Corpora:
     for verse in every[:: len(every) // _TEXTS_FOR_EACH_STYLE + 1]:
         by_diction[diction_of(verse)].append(verse)
     return {
-        "sentiment": {str(label): own for label, own in by_sentiment.items()},
+        SENTIMENT: {str(label): own for label, own in by_sentiment.items()},
         DICTION: by_diction,
     }
 
@@ -77,9 +85,8 @@ def train_joint(
     `start` is a trained model to go on from, in place of a warm-up. Models beside each other share
     their warm-up. `ask` is for data that has true sources, and so needs no washing.
     """
-    known = Washer.load(start).markers if start else {}
-    learned = {s: learn_markers(own) for s, own in corpora.items() if s not in (DICTION, *known)}
-    washer, rng = Washer({**known, **learned}), random.Random(seed)
+    washer = _washer(corpora, Washer.load(start) if start else Washer({}))
+    rng = random.Random(seed)
     tokens = Tokens(base_folder(recipe.model.base))
     sample = {style: _sample(own, rng) for style, own in corpora.items()}
     model = adapters.build(recipe.model)
@@ -130,6 +137,21 @@ def train_joint(
     return {cell: cells.count(cell) for cell in sorted(set(cells))}
 
 
+def _washer(corpora: Corpora, known: Washer) -> Washer:
+    learned = {
+        s: learn_markers(own) for s, own in corpora.items() if s not in (DICTION, *known.markers)
+    }
+    counterparts = known.counterparts
+    if SENTIMENT in learned:
+        verses = (verse for own in corpora[SENTIMENT].values() for verse in own)
+        counterparts = learn_counterparts(verses)
+        learned[SENTIMENT] = {
+            value: counterparts.sharpened(own, Label(value))
+            for value, own in learned[SENTIMENT].items()
+        }
+    return Washer({**known.markers, **learned}, counterparts)
+
+
 def _sample(texts: Mapping[str, Sequence[str]], rng: random.Random) -> dict[str, list[str]]:
     """In the proportions that the values have, since it is the rectifier's job to change those."""
     share = min(1.0, _TEXTS_FOR_EACH_STYLE / sum(map(len, texts.values())))
@@ -156,7 +178,17 @@ def _washed(washer: Washer, row: Row, rng: random.Random) -> tuple[str, Row]:
         source = " ".join([*found[:at], found[at + 1], found[at], *found[at + 2 :]])
     washed = {s: value for s, value in values.items() if s == DICTION or rng.random() > _UNWASHED}
     content = washer(source, washed)
-    return question(content, values), Row(text, values)
+    hints = []
+    for word in content.deleted:
+        family = washer.listed(word, washed, washed)
+        own = (
+            [*rng.sample(family, min(len(family), HINTS_FOR_EACH_GAP - 1)), word] if family else []
+        )
+        hints.append(rng.sample(own, len(own)))
+    # A poet may write one "thy" beside a "never", and a decoder that learned that would change little.
+    if values.get(DICTION) == "archaic":
+        text = change_diction(text, "archaic").text
+    return question(content, values, hints), Row(text, values)
 
 
 def _loss(

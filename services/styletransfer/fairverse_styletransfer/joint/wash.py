@@ -7,18 +7,23 @@ every other style's markers are masked.
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain, repeat
 from pathlib import Path
 
 from fairverse.files import read_json, write_json
+from fairverse.sentiment import Label
 from fairverse.slurs import slurs_in
 from fairverse.text import words
+from fairverse_styletransfer.counterparts import Counterparts
 from fairverse_styletransfer.diction import paraphrase
 from fairverse_styletransfer.markers import LIGHT, Cut, Salience, Span, delete
 
-DICTION = "diction"
+DICTION, SENTIMENT = "diction", "sentiment"
 Values = Mapping[str, str]
 """A value for each of some styles."""
+
+HINTS_FOR_EACH_GAP = 3
 
 _FILE = "styles.json"
 _THRESHOLD = 4.0
@@ -30,6 +35,7 @@ _FEWEST_SIGHTINGS = 3
 class Washer:
     markers: Mapping[str, Mapping[str, Salience]]
     """By style, and then by value."""
+    counterparts: Counterparts = field(default_factory=Counterparts)
 
     def __call__(self, verse: str, own: Values, keep: Sequence[str] = ()) -> Cut:
         """Takes out the styles in `own`, which gives the verse's value of each. `keep` are phrases."""
@@ -41,6 +47,12 @@ class Washer:
                 gaps += delete(text, self.markers[style][value], _THRESHOLD, [*kept, *gaps]).gaps
         return Cut(text, tuple(sorted(gaps))).word_by_word(())
 
+    def listed(self, word: str, own: Values, wanted: Values) -> list[str]:
+        """What may fill the gap that a marker of sentiment left."""
+        if SENTIMENT not in own:
+            return []
+        return self.counterparts.of(word, Label(own[SENTIMENT]), Label(wanted[SENTIMENT]))
+
     def evidence(self, verse: str, style: str) -> dict[str, float]:
         """For each value, the log-odds that the verse's markers give it."""
         found = words(verse)
@@ -51,10 +63,11 @@ class Washer:
 
     def save(self, folder: Path) -> None:
         write_json(folder / _FILE, self.markers)
+        self.counterparts.save(folder)
 
     @classmethod
     def load(cls, folder: Path) -> "Washer":
-        return cls(read_json(folder / _FILE))
+        return cls(read_json(folder / _FILE), Counterparts.load(folder))
 
 
 def learn_markers(texts: Mapping[str, Sequence[str]]) -> dict[str, Salience]:
@@ -75,6 +88,12 @@ def learn_markers(texts: Mapping[str, Sequence[str]]) -> dict[str, Salience]:
     return learned
 
 
-def question(content: Cut, wanted: Values) -> str:
-    """The values in the order of their styles' names, and then the content with "_" for each gap."""
-    return f"{' '.join(value for _, value in sorted(wanted.items()))}: {'_'.join(content.pieces)}"
+def question(content: Cut, wanted: Values, hints: Sequence[Sequence[str]] = ()) -> str:
+    """The values in the order of their styles' names, and then the content.
+
+    A gap is "_", or with hints "_bright clear sunny_".
+    """
+    first, *rest = content.pieces
+    gaps = (f"_{' '.join(own)}_" if own else "_" for own in chain(hints, repeat(())))
+    gapped = first + "".join(gap + piece for gap, piece in zip(gaps, rest, strict=False))
+    return f"{' '.join(value for _, value in sorted(wanted.items()))}: {gapped}"

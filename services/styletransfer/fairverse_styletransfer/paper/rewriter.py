@@ -11,7 +11,7 @@ from fairverse.sentiment import Label
 from fairverse.text import words
 from fairverse_models.training import device
 from fairverse_styletransfer.guards import Guards, is_readable
-from fairverse_styletransfer.markers import OPPOSITE, delete
+from fairverse_styletransfer.markers import OPPOSITE, delete, threshold_for
 from fairverse_styletransfer.memory import Memory
 from fairverse_styletransfer.paper.model import Lstm
 from fairverse_styletransfer.rewriter import MARKERS
@@ -32,7 +32,7 @@ class PaperRewriter:
         self, verses: Sequence[str], target: Label, strength: float = DEFAULT_STRENGTH, n: int = 1
     ) -> list[Rewrite]:
         """The paper has no neutral target, so that leaves every verse as it is."""
-        threshold = self._threshold * 4 ** (0.5 - strength)
+        threshold = threshold_for(self._threshold, strength)
         return [
             self._rewrite(verse, target, threshold, n)
             if target in OPPOSITE and is_readable(verse)
