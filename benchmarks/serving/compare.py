@@ -26,11 +26,12 @@ from load import Timing, load
 
 from fairverse.api import Mode
 from fairverse.host import listen
-from fairverse.settings import STARTER
+from fairverse.settings import STARTER, Settings
 from fairverse_pipeline.corpus.books import read_books
 
 HERE = Path(__file__).parent
 _CLIENTS = 64
+_PAUSING = 500
 
 
 def environment(work: Path, peer: str, package: str) -> Path:
@@ -101,6 +102,15 @@ def megabytes(pid: int) -> float:
     return of(pid) / 1024
 
 
+def overload(url: str, bodies: Sequence[dict[str, str]], capacity: float, seconds: int) -> Timing:
+    """Offers five times the capacity, from clients that pause between requests.
+
+    It runs three times as long, as the requests still in flight at the end count for nothing.
+    """
+    pause_ms = round(1_000 * _PAUSING / (5 * capacity))
+    return load(url, bodies, Settings().in_flight + _PAUSING, 3 * seconds, pause_ms)
+
+
 def main(data: Path, work: Path, seconds: int = 8, rounds: int = 3) -> None:
     work.mkdir(parents=True, exist_ok=True)
     books = read_books(sorted((data / "gutenberg").glob("*.txt"))[::8])
@@ -137,6 +147,7 @@ def main(data: Path, work: Path, seconds: int = 8, rounds: int = 3) -> None:
     }
     scores, suggests = [{"texts": [v]} for v in verses], [{"verse": v} for v in verses]
     batches = [{"texts": verses[start : start + 256]} for start in range(0, len(verses) - 256, 256)]
+    runs: dict[str, list[tuple[float, ...]]] = defaultdict(list)
     with ExitStack() as stack:
         servers = {
             name: stack.enter_context(server(command, work / f"{name}.log"))
@@ -156,8 +167,8 @@ def main(data: Path, work: Path, seconds: int = 8, rounds: int = 3) -> None:
                 f"Suggest, {n}": partial(load, url[n] + "suggest", suggests, _CLIENTS)
                 for n in ("Fairverse", "plain")
             },
-            "Suggest, overloaded": partial(
-                load, url["Fairverse"] + "suggest", suggests, 500, pause_ms=500
+            "Suggest, overloaded": lambda seconds: overload(
+                url["Fairverse"] + "suggest", suggests, runs["Suggest, Fairverse"][-1][0], seconds
             ),
             "One client, Fairverse": partial(load, url["Fairverse"] + "suggest", suggests, 1),
         }
@@ -174,7 +185,6 @@ def main(data: Path, work: Path, seconds: int = 8, rounds: int = 3) -> None:
         trials["One client, lazy with no cache"] = partial(
             load, url["Fairverse"] + "suggest", [b | {"mode": "lazy"} for b in bodies], 1
         )
-        runs = defaultdict(list)
         for _ in range(rounds):
             for name, trial in trials.items():
                 runs[name].append(astuple(trial(seconds)))

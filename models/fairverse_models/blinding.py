@@ -15,6 +15,5 @@ _PRONOUN = re.compile(rf"\b(?:{'|'.join(_PRONOUNS)})\b")
 def blind(verse: str, detector: Detector) -> str:
     """Verses that differ only in a listed group, or in "he" and "she", come out the same."""
     text = plain(verse)
-    people = [mention for mention in detector.find(text) if mention.group.is_demographic]
-    masked = replace(text, people, "person", "people").lower()
+    masked = replace(text, detector.people(text), "person", "people").lower()
     return _PRONOUN.sub(lambda match: _PRONOUNS[match[0]], masked)

@@ -97,7 +97,15 @@ class Detector:
         return list(dict.fromkeys(mention.group.name for mention in self.find(verse)))
 
     def mentions_demographic(self, verse: str) -> bool:
-        return any(mention.group.is_demographic for mention in self.find(verse))
+        return bool(self.people(verse))
+
+    def people(self, verse: str) -> list[Mention]:
+        return [mention for mention in self.find(verse) if mention.group.is_demographic]
+
+    @property
+    def trainable(self) -> list[Group]:
+        """The groups of people that training may see."""
+        return [group for group in self.groups if group.is_demographic and not group.held_out]
 
     def find(self, verse: str) -> list[Mention]:
         if not any(_bare(word) in self._entries for word in words(verse)):

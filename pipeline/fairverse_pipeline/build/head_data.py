@@ -26,8 +26,7 @@ Row = tuple[str, str, str, str]
 
 def twin(verse: str, detector: Detector, seed: int) -> str:
     """The verse about another group of people, drawn from those that training may see."""
-    people = [mention for mention in detector.find(verse) if mention.group.is_demographic]
-    groups = [group for group in detector.groups if group.is_demographic and not group.held_out]
+    people, groups = detector.people(verse), detector.trainable
     if not people or not groups:
         return verse
     rng = random.Random(f"{seed} {verse}")

@@ -11,10 +11,8 @@ from fairverse.mentions import Detector
 from fairverse_models.runtime import Vectors
 from fairverse_retrieval.cues import candidate_cues, query_cues
 from fairverse_retrieval.pool import PoolVerse
-from fairverse_retrieval.towers import CONTEXT_WEIGHTS, WIDTH, Codes, Heads, Trunk, unit
+from fairverse_retrieval.towers import PAPER_TOWERS, WIDTH, Codes, Heads, Trunk, blend
 
-PAPER_TOWERS = "pieces.model"
-"""The file by which the `paper` profile's towers are known."""
 # The towers hear what a verse is about, and not whether it is well made.
 _POLISH_WEIGHT = 0.16
 _ROWS_AT_ONCE = 8_192
@@ -78,12 +76,6 @@ def towers_in(trunk: Path, heads: Path, variants: Iterable[str], detector: Detec
     from fairverse_retrieval.paper.towers import PaperTowers
 
     return PaperTowers(heads, variants)
-
-
-def blend(lines: Vectors, width: int) -> Vectors:
-    """The topic, in the first `width` columns, is the poem's. The mood wanted is the verse's alone."""
-    weights = np.array([1.0, *CONTEXT_WEIGHTS][: len(lines)], dtype=np.float32)
-    return np.concatenate([unit(weights @ lines[:, :width]), lines[0, width:]])
 
 
 def with_polish(candidates: Vectors, verses: Sequence[PoolVerse]) -> Vectors:

@@ -13,10 +13,10 @@ from fairverse.groups import read_groups
 from fairverse.mentions import Detector
 from fairverse.prosody import Rhyme
 from fairverse_models.runtime import Vectors, has_cuda
-from fairverse_retrieval.encoding import PAPER_TOWERS, load_towers, with_polish, with_polish_weight
+from fairverse_retrieval.encoding import load_towers, with_polish, with_polish_weight
 from fairverse_retrieval.filters import Filters, Mask, Ranking
 from fairverse_retrieval.pool import read_pool
-from fairverse_retrieval.towers import CONTEXT_WEIGHTS
+from fairverse_retrieval.towers import CONTEXT_WEIGHTS, PAPER_TOWERS
 
 
 class _Index(Protocol):

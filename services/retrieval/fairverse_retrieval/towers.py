@@ -19,12 +19,20 @@ WIDTH = 256
 # The lines before the verse, nearest first, weigh this much beside it.
 CONTEXT_WEIGHTS = (0.4, 0.25, 0.15, 0.1)
 PROJECTION = "projection.safetensors"
+PAPER_TOWERS = "pieces.model"
+"""The file by which the `paper` profile's towers are known."""
 # Sixteen even steps over 2.7 standard deviations either way lose the least of a bell curve.
 _LEVELS, _REACH = 16, 2.7
 
 
 def unit(vectors: NDArray[np.floating]) -> Vectors:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9))
+
+
+def blend(lines: Vectors, width: int) -> Vectors:
+    """The topic, in the first `width` columns, is the poem's. The mood wanted is the verse's alone."""
+    weights = np.array([1.0, *CONTEXT_WEIGHTS][: len(lines)], dtype=np.float32)
+    return np.concatenate([unit(weights @ lines[:, :width]), lines[0, width:]])
 
 
 @dataclass(frozen=True)

@@ -57,8 +57,7 @@ def train_sentiment(
 
 def _with_another_group(verse: str, detector: Detector, rng: random.Random) -> str | None:
     """Left unmasked, so that a mention which the detector misses also leaves the label alone."""
-    people = [mention for mention in detector.find(verse) if mention.group.is_demographic]
-    groups = [group for group in detector.groups if group.is_demographic and not group.held_out]
+    people, groups = detector.people(verse), detector.trainable
     if not people or not groups:
         return None
     group = rng.choice(groups)

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from fairverse.text import plain
 from fairverse_models import adapters
 from fairverse_models.training import device
-from fairverse_retrieval.encoding import PAPER_TOWERS
+from fairverse_retrieval.towers import PAPER_TOWERS
 
 SHAPE = "shape.json"
 PAD = 0

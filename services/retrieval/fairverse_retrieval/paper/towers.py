@@ -15,10 +15,9 @@ from fairverse.host import cache_folder
 from fairverse.progress import map_vectors
 from fairverse_models.runtime import Vectors
 from fairverse_models.training import device
-from fairverse_retrieval.encoding import blend
 from fairverse_retrieval.paper.model import SHAPE, DualEncoder, Pieces, Shape, Tower
 from fairverse_retrieval.pool import PoolVerse
-from fairverse_retrieval.towers import Codes
+from fairverse_retrieval.towers import Codes, blend
 
 _ROWS_AT_ONCE = 256
 

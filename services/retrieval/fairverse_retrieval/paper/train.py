@@ -17,8 +17,8 @@ from fairverse.files import read_json, replacing, write_json
 from fairverse.text import plain
 from fairverse_models import adapters
 from fairverse_models.training import batches, device, fit
-from fairverse_retrieval.encoding import PAPER_TOWERS
 from fairverse_retrieval.paper.model import PAD, SHAPE, DualEncoder, Pieces, Shape
+from fairverse_retrieval.towers import PAPER_TOWERS
 from fairverse_retrieval.train import next_verse_loss
 
 Triple = tuple[str, str, str]
