@@ -9,6 +9,9 @@ from fairverse.bundle import Bundle, write_manifest
 from fairverse.client import Client
 from fairverse.files import read_json, read_jsonl, write_json, write_jsonl
 from fairverse.sentiment import Label
+from fairverse.settings import STARTER
+from fairverse_models.classifier import Classifier
+from fairverse_styletransfer.transfer import Transfer
 from rig import Served, bundle_with_pool
 
 
@@ -18,8 +21,9 @@ def first_format(tmp_path, pool):
     path = bundle_with_pool(tmp_path / "bundle", [(v.text, v.sentiment) for v in pool[::200]])
     recipe = Bundle.open(path).recipe
     shutil.rmtree(path / "styletransfer/joint")
-    for name in ("probes.json", "styletransfer/roles.npz", "styletransfer/neutral.npz"):
-        (path / name).unlink()
+    (path / "probes.json").unlink()
+    for name in ("roles.npz", "neutral.npz", "counterparts.json", "forms.json"):
+        (path / "styletransfer" / name).unlink()
     markers = read_json(path / "styletransfer/markers.json")
     write_json(
         path / "styletransfer/markers.json",
@@ -51,3 +55,14 @@ def test_a_bundle_of_format_1_is_served_in_every_mode_under_the_papers_policy(fi
         )
         assert rewrite.text.startswith("Thou hast a")
         assert "cruel" not in rewrite.text
+
+
+def test_a_bundle_of_format_2_with_no_counterparts_still_rewrites(tmp_path, detector):
+    folder = shutil.copytree(STARTER / "styletransfer", tmp_path / "styletransfer")
+    for name in ("counterparts.json", "forms.json", "joint/counterparts.json"):
+        (folder / name).unlink()
+    transfer = Transfer(folder, Classifier(STARTER / "sentiment", detector).score, detector)
+    for styles in ({"sentiment": "positive"}, {"sentiment": "positive", "diction": "modern"}):
+        (rewrite,) = transfer(["Thou hast a cruel heart"], styles)
+        assert "cruel" not in rewrite.text
+        assert rewrite.text.endswith("heart")

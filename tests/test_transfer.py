@@ -9,11 +9,14 @@ from fairverse.prosody import scan
 from fairverse.sentiment import Label
 from fairverse.slurs import listed
 from fairverse.text import words
-from fairverse_styletransfer.diction import diction_of, paraphrase
+from fairverse_styletransfer.diction import change_diction, diction_of, paraphrase
 from fairverse_styletransfer.guards import Guards
+from fairverse_styletransfer.inflect import learn_counterparts, learn_forms
 from fairverse_styletransfer.joint.feedback import train_style_classifier
 from fairverse_styletransfer.joint.graft import graft
 from fairverse_styletransfer.joint.rectifier import balance, cross_label
+from fairverse_styletransfer.markers import Cut
+from fairverse_styletransfer.negation import turned
 
 BOTH = {"sentiment": "positive", "diction": "modern"}
 
@@ -154,3 +157,51 @@ def test_a_classifiers_loss_draws_a_decoder_towards_the_wanted_value():
     classifier.feedback(logits.softmax(-1), ["two", None]).backward()
     assert logits.grad[0, 0, 2] < 0 < logits.grad[0, 0, 1]
     assert not logits.grad[1].any()
+
+
+@pytest.fixture(scope="module")
+def learned():
+    verses = ["wept sang weep sing spoke rejoice doubt faith trust cold wind warm hand"] * 4
+    return learn_counterparts(verses), learn_forms(verses)
+
+
+def test_counterparts_agree_in_tense_and_are_words_that_the_corpus_uses(learned):
+    counterparts, forms = learned
+    assert counterparts.of("wept", Label.NEGATIVE, Label.POSITIVE) == ["sang"]
+    assert counterparts.of("wept", Label.NEGATIVE, Label.NEUTRAL) == ["spoke"]
+    assert (forms.are_shared("wept", "sang"), forms.are_shared("wept", "rejoice")) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("verse", "old", "fitting", "unfitting"),
+    [("They may doubt me", "doubt", "trust", "faith"), ("The cold hand", "cold", "warm", "wind")],
+)
+def test_a_gaps_neighbours_settle_its_part_of_speech(learned, verse, old, fitting, unfitting):
+    cut = Cut(verse, ((verse.index(old), verse.index(old) + len(old)),))
+    assert [learned[1].allow(cut, 0, new) for new in (fitting, unfitting)] == [True, False]
+
+
+def test_a_verb_gives_way_to_one_in_the_same_tense(client):
+    (rewrite,) = client.transfer("And all night long she wept alone", n=3)
+    assert words(rewrite.text)[5] in ("sang", "laughed", "smiled")
+
+
+def test_elisions_go_both_ways_and_spare_a_sounded_ending():
+    modern = "It was the wicked wind that turned my eyes against heaven"
+    archaic = "'Twas the wicked wind that turn'd mine eyes 'gainst heav'n"
+    assert (change_diction(modern, "archaic").text, paraphrase(archaic)) == (archaic, modern)
+    assert paraphrase("He'd wanted") == "He'd wanted"
+
+
+@pytest.mark.parametrize(
+    ("verse", "target", "expected"),
+    [
+        ("I didn't see it, and I won't", Label.POSITIVE, "I did see it, and I will"),
+        ("We will not come back", Label.POSITIVE, "We will still come back"),
+        ("We will come back", Label.NEGATIVE, "We will not come back"),
+        ("We will not come back", Label.NEGATIVE, "We will not come back"),
+    ],
+)
+def test_a_denial_is_undone_or_added_but_never_doubled(verse, target, expected):
+    cut, fills = turned(verse, target)
+    assert cut.filled(fills) == expected

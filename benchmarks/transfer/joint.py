@@ -36,6 +36,7 @@ from fairverse_styletransfer.joint.wash import Values, question
 from fairverse_styletransfer.markers import Cut
 from fairverse_styletransfer.rewriter import Rewriter
 from fairverse_styletransfer.seq2seq import Seq2Seq
+from fairverse_styletransfer.transfer import Transfer as Service
 
 Transfer = Callable[[Sequence[str], Values], list[str]]
 Labeller = Callable[[Sequence[str]], Sequence[str]]
@@ -215,6 +216,11 @@ def decoder(build: Build, task: Task, folder: Path) -> Transfer:
     return lambda texts, values: [rewrite.text for rewrite in model.rewrite(texts, values)]
 
 
+def by_rule(build: Build) -> Transfer:
+    model = Service(build.folder("rewriter") / "model", classifier(build).score, build.detector)
+    return lambda texts, values: [rewrite.text for rewrite in model.chain(texts, values)]
+
+
 def report(task: Task, name: str, outputs: Sequence[str]) -> None:
     right: list[Passes] = [
         np.array(judge(outputs)) == [wanted[style] for _, wanted in task.inputs]
@@ -251,6 +257,9 @@ def main(data: Path, work: Path, name: str, *steps: str) -> None:
     )
     report(task, "Copy", sources)
     report(task, "An unrelated text", random.Random(0).sample(sources, len(sources)))
+    if name == "verse":
+        rules = transferred(task.inputs, by_rule(build), [styles])
+        report(task, "Delete, Retrieve, Generate, then diction by rule", rules)
     for label, own in (
         ("model", recipe),
         ("no feedback", replace(recipe, feedback=0.0)),

@@ -19,10 +19,10 @@ from judges import Passes, Thresholds, lines, print_table, remembered, yelp_outp
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from verses import template_swap
 
+from fairverse.files import write_json
 from fairverse.mentions import Detector
 from fairverse.sentiment import LABELS, Label
 from fairverse_models.classifier import Classifier
-from fairverse_models.hub import base_folder
 from fairverse_pipeline.build.profiles import CPU
 from fairverse_sentiment.train import train_classifier
 from fairverse_styletransfer.markers import OPPOSITE
@@ -30,16 +30,18 @@ from fairverse_styletransfer.rewriter import Rewriter
 from fairverse_styletransfer.train import train_rewriter
 
 _JUDGE = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-_FOR_THE_CRITIC = 6_000
+_FOR_THE_CRITIC = 18_000
+# Chosen on the dev sentences: a review must be turned round, where a verse need only be lifted.
+_STRENGTH = 1.0
 
 
 @cache
 def _judge() -> tuple[Any, Any]:
-    model = AutoModelForSequenceClassification.from_pretrained(base_folder(_JUDGE))
+    model = AutoModelForSequenceClassification.from_pretrained(_JUDGE)
     quantized = torch.ao.quantization.quantize_dynamic(
         model, {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
     )
-    return quantized, AutoTokenizer.from_pretrained(base_folder(_JUDGE))
+    return quantized, AutoTokenizer.from_pretrained(_JUDGE)
 
 
 @torch.inference_mode()
@@ -92,12 +94,15 @@ def main(data: Path, work: Path, steps: str = str(CPU.rewriter.steps)) -> None:
         "Template swap": [
             t for to, own in halves.items() for t in template_swap(work / "rewriter", own, to)
         ],
-        "Fairverse": [r.text for to, own in halves.items() for r in model.rewrite(own, to)],
+        "Fairverse": [
+            r.text for to, own in halves.items() for r in model.rewrite(own, to, _STRENGTH)
+        ],
     }
     for path in sorted((data / "yelp" / "published").glob("*.from-negative.txt")):
         name = path.name.partition(".")[0]
         systems[f"`{name}`"] = yelp_outputs(path.with_name(name))
     systems["People (one of the references)"] = references[0]
+    write_json(work / "rewrites.json", systems)
     print_table(sources, systems, flipped, Thresholds.fix(data, references[0]), references)
 
 

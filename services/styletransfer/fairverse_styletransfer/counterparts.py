@@ -25,6 +25,9 @@ class Counterparts:
                 for word in own:
                     self._by_word[style, word].append(family)
 
+    def __bool__(self) -> bool:
+        return bool(self._families)
+
     def of(self, word: str, source: Label, target: Label) -> list[str]:
         """What may stand for a word of the `source` sentiment, in a verse of the `target` one."""
         families = self._by_word.get((source, word), [])

@@ -1,5 +1,6 @@
 """What every rewrite must keep to, whichever model wrote it."""
 
+import re
 from collections import Counter
 from itertools import pairwise
 
@@ -10,6 +11,7 @@ from fairverse.slurs import slurs_in
 from fairverse.text import words
 
 _MOST_WORDS = 40
+_MARK = re.compile('[,;:.!?"“”]')
 # The pronouncing dictionary has these, because they occur in names.
 _FOREIGN = frozenset(
     """le la les un une des du de et est sur dans je mon ma el los las y en es que del con una il di
@@ -34,7 +36,7 @@ class Guards:
         """`slack` is how many syllables a rewrite may gain or lose; None is for prose."""
         self._detector, self._slack = detector, slack
         self._words, self._slurs = Counter(words(verse)), slurs_in(verse)
-        self._groups = detector.names(verse)
+        self._groups, self._marks = detector.names(verse), _MARK.findall(verse)
         self._syllables = 0 if slack is None else scan(verse).syllables
 
     def is_harmless(self, text: str) -> bool:
@@ -51,6 +53,7 @@ class Guards:
         return (
             found != []
             and not stammers
+            and _MARK.findall(text) == self._marks
             and all(map(is_known, added))
             and _HE_AND_SHE & counts.keys() == _HE_AND_SHE & self._words.keys()
             and self.is_harmless(text)

@@ -23,7 +23,8 @@ _LATER, _SYLLABLE = 0.06, 0.3
 class Hints:
     def __init__(self, folder: Path, likeness: Likeness) -> None:
         paths = {style: folder / f"{style}.npz" for style in LABELS}
-        self._memory = {style: Memory.load(path) for style, path in paths.items() if path.exists()}
+        stored = {style: Memory.load(path) for style, path in paths.items() if path.exists()}
+        self._memory = {style: memory for style, memory in stored.items() if memory.markers}
         self.styles, self._likeness = self._memory.keys(), likeness
         self._vectors = {style: likeness.vectors(m.markers) for style, m in self._memory.items()}
         self._endings = {

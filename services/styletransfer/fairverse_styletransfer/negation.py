@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from fairverse.sentiment import Label
 from fairverse.text import WORD, fold
 from fairverse_styletransfer.markers import Cut, Salience, Span
 
@@ -13,6 +14,9 @@ _AFFIRMED = {
     "don't": "do", "nevermore": "evermore",
 }  # fmt: skip
 _NEGATOR = re.compile(rf"(?<![\w-])(?:{'|'.join(_AFFIRMED)})(?![\w-])".replace("'", "['’]"), re.I)
+_VERBS = "am is are was were will shall would could should do does did has have had"
+_CONTRACTED = re.compile(rf"\b({_VERBS.replace(' ', '|')}|ca|wo) ?n['’]t\b", re.I)
+_HELPING = re.compile(rf"\b(?:{_VERBS.replace(' ', '|')})\b(?!['’])|['’](?:ll|m|re)\b", re.I)
 _CLAUSE = re.compile(r"[^,;:.!?]*")
 _REACH = 3
 _CLEAR = 2.0
@@ -42,3 +46,19 @@ def affirm(verse: str, wanted: Salience) -> tuple[Cut, list[str]]:
         negators = list(_NEGATOR.finditer(verse))
     cut = Cut(verse, tuple(negator.span() for negator in negators))
     return cut, [_AFFIRMED[word] for word in cut.deleted]
+
+
+def turned(verse: str, target: Label) -> tuple[Cut, list[str]]:
+    """For a verse whose feeling is in no marker: "I will not come back", or "I will come back".
+
+    Towards positive, every negator is affirmed. Towards negative, the first helping verb is denied.
+    """
+    negators = sorted([*_CONTRACTED.finditer(verse), *_NEGATOR.finditer(verse)], key=re.Match.start)
+    if target is Label.NEGATIVE and not negators and (verb := _HELPING.search(verse)):
+        return Cut(verse, (verb.span(),)), [f"{fold(verb[0])} not"]
+    fills = {
+        found.span(): _AFFIRMED.get(fold(found[0]).replace(" n't", "n't")) or fold(found[1])
+        for found in negators
+        if target is Label.POSITIVE
+    }
+    return Cut(verse, tuple(fills)), list(fills.values())

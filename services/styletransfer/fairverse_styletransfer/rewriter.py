@@ -1,7 +1,7 @@
 """Delete, Retrieve, Generate, and then choose by sentiment, meaning and fluency."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
 from pathlib import Path
@@ -77,6 +77,14 @@ class Rewriter:
         self._word_by_word = stored.get("word_by_word", False)
         self._generator, self._likeness = Seq2Seq(folder), Likeness(folder)
         self._hints = Hints(folder, self._likeness)
+        # "No sorrow" must never be affirmed, but "taste" is a marker only for being often denied.
+        known = self._likeness.counterparts
+        self._clear = {
+            style: {
+                word: value for word, value in own.items() if not known or known.lists(word, style)
+            }
+            for style, own in self._salience.items()
+        }
 
     def rewrite(
         self, verses: Sequence[str], target: Label, strength: float = DEFAULT_STRENGTH, n: int = 1
@@ -89,9 +97,9 @@ class Rewriter:
             for at, verse in enumerate(verses)
             if before[at].label is not target and is_readable(verse)
         }
-        for last in (False, True):
-            jobs = {at: self._retrieve(job) for at, job in jobs.items()}
-            drafts = dict(zip(jobs, self._generate(list(jobs.values())), strict=True))
+
+        def choose(jobs: Mapping[int, _Job], drafts: Mapping[int, Hypotheses]) -> dict[int, _Job]:
+            """Keeps each verse's best drafts, and gives the jobs that had none."""
             texts = list({text: None for found in drafts.values() for text, _ in found})
             scores = dict(zip(texts, self._critic(texts), strict=True)) if texts else {}
             for at, job in jobs.items():
@@ -103,15 +111,19 @@ class Rewriter:
                     ),
                     reverse=True,
                 )
-                if ranked:
-                    best, *others = dict.fromkeys(text for _, text in ranked)
-                    rewrites[at] = Rewrite(best, True, job.trace, tuple(others[: n - 1]))
-                else:
-                    rewrites[at] = Rewrite(job.verse, False, job.trace)
-            if not last:
-                jobs = {
-                    at: self._widen(j, target) for at, j in jobs.items() if not rewrites[at].changed
-                }
+                best, *others = dict.fromkeys(text for _, text in ranked) or [job.verse]
+                rewrites[at] = Rewrite(best, bool(ranked), job.trace, tuple(others[: n - 1]))
+            return {at: job for at, job in jobs.items() if not rewrites[at].changed}
+
+        jobs = {at: self._retrieve(job) for at, job in jobs.items()}
+        drafts = self._generate(jobs)
+        jobs = choose(jobs, drafts)
+        left = choose(
+            {at: _denial(job, target) for at, job in jobs.items()},
+            {at: list(self._turned(job, drafts[at], target)) for at, job in jobs.items()},
+        )
+        jobs = {at: self._retrieve(self._widen(jobs[at], target)) for at in left}
+        choose(jobs, self._generate(jobs))
         return rewrites
 
     def questions(self, verses: Sequence[str], target: Label) -> list[str]:
@@ -175,12 +187,24 @@ class Rewriter:
     def likeness(self, old: Sequence[str], new: Sequence[str]) -> float:
         return self._likeness(old, new)
 
-    def _generate(self, jobs: Sequence[_Job]) -> list[Hypotheses]:
+    def _generate(self, jobs: Mapping[int, _Job]) -> dict[int, Hypotheses]:
         """Each job's usable candidates, with their fluency and meaning as one number."""
-        asked = [job for job in jobs if 0 < len(job.cut.gaps) <= prompt.MOST_GAPS]
+        asked = [job for job in jobs.values() if 0 < len(job.cut.gaps) <= prompt.MOST_GAPS]
         questions = [job.question for job in asked]
         answers = dict(zip(asked, self._generator(questions, BEAM, prompt.longest), strict=True))
-        return [list(self._usable(job, answers.get(job, []))) for job in jobs]
+        return {at: list(self._usable(job, answers.get(job, []))) for at, job in jobs.items()}
+
+    def _turned(self, job: _Job, drafts: Hypotheses, target: Label) -> Iterator[tuple[str, float]]:
+        """The verse and the drafts that fell short, with a denial undone or added."""
+        guards = Guards(job.verse, self._detector, self._slack)
+        for text, merit in [(job.verse, 0.0), *drafts]:
+            cut, fills = negation.turned(text, target)
+            if (
+                fills
+                and not negation.denied(text, self._clear[job.source])
+                and guards.allow(turned := cut.filled(fills))
+            ):
+                yield turned, merit
 
     def _usable(self, job: _Job, answers: Hypotheses) -> Iterator[tuple[str, float]]:
         guards, cut = Guards(job.verse, self._detector, self._slack), job.cut
@@ -220,6 +244,11 @@ class Rewriter:
         # The beam passed them over, so they are no likelier than its last.
         for fills in sorted(merits, key=lambda fills: -merits[fills]):
             yield fills, answers[-1][1] + merits[fills] - 1
+
+
+def _denial(job: _Job, target: Label) -> _Job:
+    """The job as its trace should read if a denial is undone or added."""
+    return replace(job, undone=negation.turned(job.verse, target)[0])
 
 
 def moved(before: Label, after: Label, target: Label) -> bool:
