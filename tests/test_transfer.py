@@ -205,3 +205,9 @@ def test_elisions_go_both_ways_and_spare_a_sounded_ending():
 def test_a_denial_is_undone_or_added_but_never_doubled(verse, target, expected):
     cut, fills = turned(verse, target)
     assert cut.filled(fills) == expected
+
+
+def test_a_diction_that_is_already_right_is_left_alone(client):
+    (rewrite,) = client.transfer("Thou hast a cruel heart", BOTH | {"diction": "archaic"})
+    assert rewrite.text.startswith("Thou hast a")
+    assert "cruel" not in rewrite.text

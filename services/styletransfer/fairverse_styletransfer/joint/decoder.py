@@ -43,6 +43,8 @@ class _Job:
     own: Values
     """The verse's value of each style that is asked for."""
     content: Cut
+    fixed: frozenset[str]
+    """Words that washing took out, but that already suit the diction wanted."""
 
 
 class JointDecoder:
@@ -141,7 +143,10 @@ class JointDecoder:
             return None
         people = [verse[mention.start : mention.end] for mention in self._detector.find(verse)]
         unwanted = {s: value for s, value in own.items() if s == DICTION or value != wanted[s]}
-        return _Job(verse, own, self._washer(verse, unwanted, people))
+        content = self._washer(verse, unwanted, people)
+        suits = own.get(DICTION) == wanted.get(DICTION)
+        fixed = {*words(verse)} - {*words(content.verse)} if suits else set()
+        return _Job(verse, own, content, frozenset(fixed))
 
     def _hints(self, job: _Job, wanted: Values) -> list[list[str]]:
         def merit(old: str, new: str) -> float:
@@ -163,6 +168,8 @@ class JointDecoder:
             found = _plain_words(text := cut.filled(fills))
             added = list((found - kept).elements())
             if not (cut.gaps and kept <= found and len(added) == len(content.gaps)):
+                continue
+            if not job.fixed <= {*words(text)}:
                 continue
             likeness = [
                 self._likeness([old], [new])
