@@ -1,18 +1,18 @@
 """Delete, Retrieve, Generate, and then choose by sentiment, meaning and fluency."""
 
-import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice, product
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from fairverse.files import read_json
 from fairverse.mentions import Detector
-from fairverse.rewrite import DEFAULT_STRENGTH, Rewrite, Trace
+from fairverse.rewrite import DEFAULT_STRENGTH, Rewrite
 from fairverse.sentiment import Label, Score
 from fairverse.text import WORD, fold
-from fairverse_styletransfer import negation, prompt
-from fairverse_styletransfer.guards import Guards, is_readable
+from fairverse_styletransfer import negation
+from fairverse_styletransfer.drafts import BEAM as BEAM
+from fairverse_styletransfer.drafts import Drafts, Job
+from fairverse_styletransfer.guards import is_readable
 from fairverse_styletransfer.hints import Hints
 from fairverse_styletransfer.likeness import Likeness
 from fairverse_styletransfer.markers import (
@@ -24,45 +24,14 @@ from fairverse_styletransfer.markers import (
     delete,
     threshold_for,
 )
-from fairverse_styletransfer.seq2seq import Hypotheses, Seq2Seq
+from fairverse_styletransfer.seq2seq import Hypotheses
 
 MARKERS = "markers.json"
 
 Critic = Callable[[Sequence[str]], list[Score]]
 
-BEAM = 4
-# What each counts for in the choice, against one unit of the generator's log-probability.
+# What it counts for in the choice, against one unit of the generator's log-probability.
 _SENTIMENT_WEIGHT = 4.0
-_KEPT_MARKER = -4.0
-_MOST_COMBINATIONS = 81
-
-
-@dataclass(frozen=True)
-class _Job:
-    verse: str
-    source: Label
-    """The sentiment to move away from."""
-    undone: Cut
-    """The verse without the negators that were affirmed."""
-    cut: Cut
-    """The affirmed verse without its markers."""
-    style: Label
-    """What to ask of the generator."""
-    hints: tuple[tuple[str, ...], ...] = ()
-    """For each gap."""
-
-    @property
-    def retrieved(self) -> tuple[str, ...]:
-        return tuple(word for own in self.hints for word in own)
-
-    @property
-    def question(self) -> str:
-        return prompt.question(self.cut, self.style, self.retrieved)
-
-    @property
-    def trace(self) -> Trace:
-        content = (self.cut if self.cut.gaps else self.undone).content
-        return Trace(content, (*self.undone.deleted, *self.cut.deleted), self.retrieved)
 
 
 class Rewriter:
@@ -70,21 +39,16 @@ class Rewriter:
         self, folder: Path, critic: Critic, detector: Detector, *, prose: bool = False
     ) -> None:
         """A rewrite of `prose` need not keep its length."""
-        self._critic, self._detector, self._slack = critic, detector, None if prose else 1
+        self._critic, self._detector = critic, detector
         stored = read_json(folder / MARKERS)
         self._threshold, self._salience = stored["threshold"], stored["salience"]
         # The generator in a bundle of format 1 knows no neutral style, nor two gaps side by side.
         self._word_by_word = stored.get("word_by_word", False)
-        self._generator, self._likeness = Seq2Seq(folder), Likeness(folder)
+        self._likeness = Likeness(folder)
+        self._drafts = Drafts(
+            folder, self._salience, self._likeness, detector, None if prose else 1
+        )
         self._hints = Hints(folder, self._likeness)
-        # "No sorrow" must never be affirmed, but "taste" is a marker only for being often denied.
-        known = self._likeness.counterparts
-        self._clear = {
-            style: {
-                word: value for word, value in own.items() if not known or known.lists(word, style)
-            }
-            for style, own in self._salience.items()
-        }
 
     def rewrite(
         self, verses: Sequence[str], target: Label, strength: float = DEFAULT_STRENGTH, n: int = 1
@@ -98,7 +62,7 @@ class Rewriter:
             if before[at].label is not target and is_readable(verse)
         }
 
-        def choose(jobs: Mapping[int, _Job], drafts: Mapping[int, Hypotheses]) -> dict[int, _Job]:
+        def choose(jobs: Mapping[int, Job], drafts: Mapping[int, Hypotheses]) -> dict[int, Job]:
             """Keeps each verse's best drafts, and gives the jobs that had none."""
             texts = list({text: None for found in drafts.values() for text, _ in found})
             scores = dict(zip(texts, self._critic(texts), strict=True)) if texts else {}
@@ -116,14 +80,14 @@ class Rewriter:
             return {at: job for at, job in jobs.items() if not rewrites[at].changed}
 
         jobs = {at: self._retrieve(job) for at, job in jobs.items()}
-        drafts = self._generate(jobs)
+        drafts = self._drafts.generated(jobs)
         jobs = choose(jobs, drafts)
         left = choose(
             {at: _denial(job, target) for at, job in jobs.items()},
-            {at: list(self._turned(job, drafts[at], target)) for at, job in jobs.items()},
+            {at: list(self._drafts.turned(job, drafts[at], target)) for at, job in jobs.items()},
         )
         jobs = {at: self._retrieve(self._widen(jobs[at], target)) for at in left}
-        choose(jobs, self._generate(jobs))
+        choose(jobs, self._drafts.generated(jobs))
         return rewrites
 
     def questions(self, verses: Sequence[str], target: Label) -> list[str]:
@@ -131,7 +95,7 @@ class Rewriter:
         jobs = (self._delete(verse, OPPOSITE[target], target, DEFAULT_STRENGTH) for verse in verses)
         return [self._retrieve(job).question for job in jobs if job.cut.gaps]
 
-    def _delete(self, verse: str, label: Label, target: Label, strength: float) -> _Job:
+    def _delete(self, verse: str, label: Label, target: Label, strength: float) -> Job:
         source = OPPOSITE[target] if label is Label.NEUTRAL else label
         undone, affirmations = negation.affirm(verse, self._salience[OPPOSITE[source]])
         affirmed, threshold = undone.filled(affirmations), threshold_for(self._threshold, strength)
@@ -142,7 +106,7 @@ class Rewriter:
         ):
             cut = Cut(affirmed, ())
         style = target if target in self._hints.styles else OPPOSITE[source]
-        return _Job(verse, source, undone, cut, style)
+        return Job(verse, source, undone, cut, style)
 
     def _untouchable(self, verse: str, source: Label) -> list[Span]:
         """Its people, and what it denies."""
@@ -159,7 +123,7 @@ class Rewriter:
             *([last.span()] if found[-1] < min(self._threshold, max(found)) else []),
         ]
 
-    def _widen(self, job: _Job, target: Label) -> _Job:
+    def _widen(self, job: Job, target: Label) -> Job:
         """For a verse whose markers were not enough: cuts the words that the classifier reacts to."""
         verse = job.cut.verse
         wanted = self._salience[OPPOSITE[job.source]]
@@ -179,7 +143,7 @@ class Rewriter:
                 break
         return replace(job, cut=delete(verse, blame, 1.0, self._untouchable(verse, job.source)))
 
-    def _retrieve(self, job: _Job) -> _Job:
+    def _retrieve(self, job: Job) -> Job:
         cut = job.cut.word_by_word(self._salience[job.source]) if self._word_by_word else job.cut
         found = self._hints(cut, job.source, job.style)
         return replace(job, cut=cut, hints=tuple(map(tuple, found)))
@@ -187,66 +151,8 @@ class Rewriter:
     def likeness(self, old: Sequence[str], new: Sequence[str]) -> float:
         return self._likeness(old, new)
 
-    def _generate(self, jobs: Mapping[int, _Job]) -> dict[int, Hypotheses]:
-        """Each job's usable candidates, with their fluency and meaning as one number."""
-        asked = [job for job in jobs.values() if 0 < len(job.cut.gaps) <= prompt.MOST_GAPS]
-        questions = [job.question for job in asked]
-        answers = dict(zip(asked, self._generator(questions, BEAM, prompt.longest), strict=True))
-        return {at: list(self._usable(job, answers.get(job, []))) for at, job in jobs.items()}
 
-    def _turned(self, job: _Job, drafts: Hypotheses, target: Label) -> Iterator[tuple[str, float]]:
-        """The verse and the drafts that fell short, with a denial undone or added."""
-        guards = Guards(job.verse, self._detector, self._slack)
-        for text, merit in [(job.verse, 0.0), *drafts]:
-            cut, fills = negation.turned(text, target)
-            if (
-                fills
-                and not negation.denied(text, self._clear[job.source])
-                and guards.allow(turned := cut.filled(fills))
-            ):
-                yield turned, merit
-
-    def _usable(self, job: _Job, answers: Hypotheses) -> Iterator[tuple[str, float]]:
-        guards, cut = Guards(job.verse, self._detector, self._slack), job.cut
-        if job.undone.gaps and guards.allow(cut.verse):
-            yield cut.verse, 0.0
-        found: set[str] = set()
-        for fills, merit in self._fills(job, answers):
-            if (text := cut.filled(fills)) not in found and guards.allow(text):
-                found.add(text)
-                yield text, merit
-                if len(found) == BEAM:
-                    return
-
-    def _fills(self, job: _Job, answers: Hypotheses) -> Iterator[tuple[Sequence[str], float]]:
-        """The generator's, and then, in case too few of those can be used, the listed hints."""
-        cut, counterparts = job.cut, self._likeness.counterparts
-        for answer, fluency in answers:
-            fills = prompt.read_fills(answer, cut)
-            if (
-                fills
-                and all(self._likeness.forms.allow(cut, gap, new) for gap, new in enumerate(fills))
-                and (likeness := self.likeness(cut.deleted, fills)) > -math.inf
-            ):
-                yield fills, fluency + likeness
-        if not answers:
-            return
-        choices = [
-            {new: self.likeness([old], [new]) for new in own if counterparts.are_kin(old, new)}
-            or {old: _KEPT_MARKER}
-            for old, own in zip(cut.deleted, job.hints, strict=True)
-        ]
-        merits = {
-            fills: sum(own[new] for own, new in zip(choices, fills, strict=True))
-            for fills in islice(product(*choices), _MOST_COMBINATIONS)
-            if list(fills) != cut.deleted
-        }
-        # The beam passed them over, so they are no likelier than its last.
-        for fills in sorted(merits, key=lambda fills: -merits[fills]):
-            yield fills, answers[-1][1] + merits[fills] - 1
-
-
-def _denial(job: _Job, target: Label) -> _Job:
+def _denial(job: Job, target: Label) -> Job:
     """The job as its trace should read if a denial is undone or added."""
     return replace(job, undone=negation.turned(job.verse, target)[0])
 
