@@ -209,9 +209,14 @@ def decoder(build: Build, task: Task, folder: Path) -> Transfer:
             )
         ]
     critic = classifier(build).score
-    likeness = Rewriter(build.folder("rewriter") / "model", critic, build.detector).likeness
+    single = Rewriter(build.folder("rewriter") / "model", critic, build.detector)
     model = JointDecoder(
-        folder, critic, build.detector, likeness, prose="sentiment" not in task.corpora
+        folder,
+        critic,
+        build.detector,
+        single.likeness,
+        prose="sentiment" not in task.corpora,
+        embed=single.embed,
     )
     return lambda texts, values: [rewrite.text for rewrite in model.rewrite(texts, values)]
 

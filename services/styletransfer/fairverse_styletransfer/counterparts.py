@@ -11,7 +11,7 @@ from fairverse_styletransfer.markers import LIGHT, Salience
 Family = Mapping[Label, Sequence[str]]
 """Words of one form and one field of meaning, by their sentiment."""
 
-_FILE = "counterparts.json"
+COUNTERPARTS = "counterparts.json"
 # Counts alone make as strong a marker of "whirled" as of "buried".
 _LISTED_SALIENCE = 2.0
 
@@ -54,10 +54,12 @@ class Counterparts:
 
     def save(self, folder: Path) -> None:
         families = [{style: " ".join(own) for style, own in f.items()} for f in self._families]
-        write_json(folder / _FILE, {"families": families})
+        write_json(folder / COUNTERPARTS, {"families": families})
 
     @classmethod
     def load(cls, folder: Path) -> "Counterparts":
         """A model that was trained without them knows no word."""
-        families = read_json(folder / _FILE)["families"] if (folder / _FILE).exists() else []
+        families = (
+            read_json(folder / COUNTERPARTS)["families"] if (folder / COUNTERPARTS).exists() else []
+        )
         return cls([{Label(style): own.split() for style, own in f.items()} for f in families])

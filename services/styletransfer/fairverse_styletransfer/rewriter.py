@@ -9,6 +9,7 @@ from fairverse.mentions import Detector
 from fairverse.rewrite import DEFAULT_STRENGTH, Rewrite
 from fairverse.sentiment import Label, Score
 from fairverse.text import WORD, fold
+from fairverse_models.runtime import Vectors
 from fairverse_styletransfer import negation
 from fairverse_styletransfer.drafts import BEAM as BEAM
 from fairverse_styletransfer.drafts import Drafts, Job
@@ -150,6 +151,9 @@ class Rewriter:
 
     def likeness(self, old: Sequence[str], new: Sequence[str]) -> float:
         return self._likeness(old, new)
+
+    def embed(self, phrases: Sequence[str]) -> Vectors:
+        return self._likeness.vectors(phrases)
 
 
 def _denial(job: Job, target: Label) -> Job:

@@ -39,10 +39,13 @@ class Transfer:
     def __init__(self, folder: Path, critic: Critic, detector: Detector) -> None:
         self._rewriter, self._detector = load_rewriter(folder, critic, detector), detector
         likeness = getattr(self._rewriter, "likeness", lambda old, new: 0.0)
+        embed = getattr(self._rewriter, "embed", None)
         # A bundle of format 1 has no joint decoder, and changes one style after another.
         has_joint = (folder / JOINT).exists()
         self._joint = (
-            JointDecoder(folder / JOINT, critic, detector, likeness) if has_joint else None
+            JointDecoder(folder / JOINT, critic, detector, likeness, embed=embed)
+            if has_joint
+            else None
         )
 
     def __call__(

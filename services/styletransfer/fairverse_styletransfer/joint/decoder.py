@@ -1,23 +1,20 @@
 """Changes several styles in one pass, and keeps the candidate that has most of them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
-from heapq import nlargest
 from pathlib import Path
 
 from fairverse.mentions import Detector
-from fairverse.prosody import scan
 from fairverse.rewrite import Rewrite, Trace
 from fairverse.sentiment import Label, Score
 from fairverse.text import words
 from fairverse_styletransfer.diction import agrees, diction_of, paraphrase
 from fairverse_styletransfer.guards import Guards, is_readable
 from fairverse_styletransfer.joint.graft import graft
+from fairverse_styletransfer.joint.hints import Embed, JointHints, Likeness
 from fairverse_styletransfer.joint.wash import (
     DICTION,
-    HINTS_FOR_EACH_GAP,
     SENTIMENT,
     Values,
     Washer,
@@ -26,8 +23,6 @@ from fairverse_styletransfer.joint.wash import (
 from fairverse_styletransfer.markers import Cut
 from fairverse_styletransfer.rewriter import Critic, fit, moved
 from fairverse_styletransfer.seq2seq import Hypotheses, Seq2Seq
-
-Likeness = Callable[[Sequence[str], Sequence[str]], float]
 
 _BEAM = 6
 _SLACK = 2
@@ -56,9 +51,11 @@ class JointDecoder:
         likeness: Likeness,
         *,
         prose: bool = False,
+        embed: Embed | None = None,
     ) -> None:
         self._critic, self._detector, self._likeness = critic, detector, likeness
         self._washer, self._generator = Washer.load(folder), Seq2Seq(folder)
+        self._hints = JointHints(self._washer, likeness, embed)
         self._slack = None if prose else _SLACK
 
     def rewrite(self, verses: Sequence[str], wanted: Values, n: int = 1) -> list[Rewrite]:
@@ -69,9 +66,7 @@ class JointDecoder:
             for at, verse in enumerate(verses)
             if is_readable(verse) and (job := self._prepare(verse, scores.get(verse), wanted))
         }
-        questions = [
-            question(job.content, wanted, self._hints(job, wanted)) for job in jobs.values()
-        ]
+        questions = [self._question(job, wanted) for job in jobs.values()]
         answers = self._generator(questions, _BEAM, lambda tokens: len(tokens) + 6)
         drafts = {
             at: list(self._usable(jobs[at], own)) for at, own in zip(jobs, answers, strict=True)
@@ -148,16 +143,10 @@ class JointDecoder:
         fixed = {*words(verse)} - {*words(content.verse)} if suits else set()
         return _Job(verse, own, content, frozenset(fixed))
 
-    def _hints(self, job: _Job, wanted: Values) -> list[list[str]]:
-        def merit(old: str, new: str) -> float:
-            return self._likeness([old], [new]) - abs(scan(new).syllables - scan(old).syllables)
-
-        return [
-            nlargest(
-                HINTS_FOR_EACH_GAP, self._washer.listed(old, job.own, wanted), partial(merit, old)
-            )
-            for old in job.content.deleted
-        ]
+    def _question(self, job: _Job, wanted: Values) -> str:
+        unwanted = {style: value for style, value in job.own.items() if value != wanted[style]}
+        hints = [self._hints(old, unwanted, wanted) for old in job.content.deleted]
+        return question(job.content, wanted, hints)
 
     def _usable(self, job: _Job, answers: Hypotheses) -> Iterator[tuple[str, float, Trace]]:
         """The candidates that wash back to the same words in any order, with one more for each gap."""

@@ -181,6 +181,9 @@ def _washed(washer: Washer, row: Row, rng: random.Random) -> tuple[str, Row]:
     hints = []
     for word in content.deleted:
         family = washer.listed(word, washed, washed)
+        # Only sentiment has counterparts, so another style's marker is hidden among its fellows.
+        if (style := washer.style_of(word, washed)) and style != SENTIMENT:
+            family = list(washer.markers[style][washed[style]])
         own = (
             [*rng.sample(family, min(len(family), HINTS_FOR_EACH_GAP - 1)), word] if family else []
         )

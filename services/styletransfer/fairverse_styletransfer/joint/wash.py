@@ -15,7 +15,7 @@ from fairverse.files import read_json, write_json
 from fairverse.sentiment import Label
 from fairverse.slurs import slurs_in
 from fairverse.text import words
-from fairverse_styletransfer.counterparts import Counterparts
+from fairverse_styletransfer.counterparts import COUNTERPARTS, Counterparts
 from fairverse_styletransfer.diction import paraphrase
 from fairverse_styletransfer.markers import LIGHT, Cut, Salience, Span, delete
 
@@ -36,6 +36,8 @@ class Washer:
     markers: Mapping[str, Mapping[str, Salience]]
     """By style, and then by value."""
     counterparts: Counterparts = field(default_factory=Counterparts)
+    hinted: bool = True
+    """False for a decoder that was trained with no hints, and so stored no counterparts."""
 
     def __call__(self, verse: str, own: Values, keep: Sequence[str] = ()) -> Cut:
         """Takes out the styles in `own`, which gives the verse's value of each. `keep` are phrases."""
@@ -53,6 +55,11 @@ class Washer:
             return []
         return self.counterparts.of(word, Label(own[SENTIMENT]), Label(wanted[SENTIMENT]))
 
+    def style_of(self, word: str, own: Values) -> str | None:
+        """The style that the word marks most strongly, in a verse with these values."""
+        found = {s: self.markers[s][value].get(word) for s, value in own.items() if s != DICTION}
+        return max(filter(found.get, found), key=lambda style: found[style] or 0.0, default=None)
+
     def evidence(self, verse: str, style: str) -> dict[str, float]:
         """For each value, the log-odds that the verse's markers give it."""
         found = words(verse)
@@ -67,7 +74,9 @@ class Washer:
 
     @classmethod
     def load(cls, folder: Path) -> "Washer":
-        return cls(read_json(folder / _FILE), Counterparts.load(folder))
+        return cls(
+            read_json(folder / _FILE), Counterparts.load(folder), (folder / COUNTERPARTS).exists()
+        )
 
 
 def learn_markers(texts: Mapping[str, Sequence[str]]) -> dict[str, Salience]:
