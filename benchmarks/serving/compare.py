@@ -32,6 +32,8 @@ from fairverse_pipeline.corpus.books import read_books
 HERE = Path(__file__).parent
 _CLIENTS = 64
 _PAUSING = 500
+# Requests in flight at the end count for nothing, so trials whose answers take long run longer.
+_SLOW = ("plain", "batches", "overloaded")
 
 
 def environment(work: Path, peer: str, package: str) -> Path:
@@ -103,12 +105,9 @@ def megabytes(pid: int) -> float:
 
 
 def overload(url: str, bodies: Sequence[dict[str, str]], capacity: float, seconds: int) -> Timing:
-    """Offers five times the capacity, from clients that pause between requests.
-
-    It runs three times as long, as the requests still in flight at the end count for nothing.
-    """
+    """Offers five times the capacity, from clients that pause between requests."""
     pause_ms = round(1_000 * _PAUSING / (5 * capacity))
-    return load(url, bodies, Settings().in_flight + _PAUSING, 3 * seconds, pause_ms)
+    return load(url, bodies, Settings().in_flight + _PAUSING, seconds, pause_ms)
 
 
 def main(data: Path, work: Path, seconds: int = 8, rounds: int = 3) -> None:
@@ -187,7 +186,8 @@ def main(data: Path, work: Path, seconds: int = 8, rounds: int = 3) -> None:
         )
         for _ in range(rounds):
             for name, trial in trials.items():
-                runs[name].append(astuple(trial(seconds)))
+                slow = any(word in name for word in _SLOW)
+                runs[name].append(astuple(trial(seconds * (3 if slow else 1))))
                 # What is still queued would otherwise run on into the next trial.
                 time.sleep(3 if "plain" in name else 0.5)
         memory = {name: megabytes(pid) for name, (_, pid) in servers.items()}
