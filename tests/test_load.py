@@ -119,7 +119,7 @@ def test_at_five_times_its_capacity_the_excess_is_refused_and_it_stays_alive_and
 
 def test_work_for_a_client_that_has_gone_is_dropped(served, http, pool, server_log):
     sad = [verse.text for verse in pool if verse.sentiment is Label.NEGATIVE][-1_000:]
-    body = json.dumps({"texts": sad})
+    body, before = json.dumps({"texts": sad}), logged(server_log, "Transfer").count("CANCELLED")
     with socket.create_connection((http.base_url.host, http.base_url.port)) as connection:
         head = "POST /v1/transfer HTTP/1.1\r\nHost: x\r\nContent-Type: application/json\r\n"
         head += f"Content-Length: {len(body)}"
@@ -127,7 +127,7 @@ def test_work_for_a_client_that_has_gone_is_dropped(served, http, pool, server_l
         # A short request gets its turn while the long one is being served.
         assert http.post("/v1/transfer", json={"texts": ["A bitter turn"]}).status_code == 200
         assert "fairverse_in_flight 1" in http.get("/metrics").text
-    eventually(lambda: logged(server_log, "Transfer").count("CANCELLED") == 2)
+    eventually(lambda: logged(server_log, "Transfer").count("CANCELLED") == before + 2)
 
 
 def test_lazy_answers_without_a_rewriter_that_hangs(served):

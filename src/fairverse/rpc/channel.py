@@ -33,7 +33,8 @@ def options_for(service: ServiceDescriptor) -> list[tuple[str, Any]]:
         "initialBackoff": "0.02s",
         "maxBackoff": "0.2s",
         "backoffMultiplier": 2,
-        "retryableStatusCodes": ["UNAVAILABLE"],
+        # A server that stops cancels the calls that it has received but not yet begun.
+        "retryableStatusCodes": ["UNAVAILABLE", "CANCELLED"],
     }
     config: dict[str, Any] = {
         "methodConfig": [{"name": [{"service": service.full_name}], "retryPolicy": retry}]
