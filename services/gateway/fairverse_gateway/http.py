@@ -154,7 +154,7 @@ async def _answer(gateway: Gateway, call: Call[Any, Any], request: Request) -> R
 
 
 def _direct(app: ASGIApp, gateway: Gateway) -> ASGIApp:
-    """Answers the RPCs' twins ahead of FastAPI's routing, which takes longer than a score does."""
+    """Answers the RPCs' twins ahead of FastAPI's routing, to spare each request its cost."""
     routes = {(_method(call), f"/v1/{path}"): call for path, (call, _) in _ROUTES.items()}
 
     async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:

@@ -157,6 +157,8 @@ def _archaic(before: str, word: str, after: str) -> str:
         return "mine"
     if word in _BOTH_WAYS:
         return _BOTH_WAYS[word]
+    if not word.endswith("ed") or len(word) <= 5:
+        return word
     # "Turned" sounds as "turn" does with a D or a T; "wicked" and "wanted" have a syllable more.
     sounds = {phones[:-1] for phones in look_up(word)[:1]} & {*look_up(word[:-2])}
-    return f"{word[:-2]}'d" if word.endswith("ed") and len(word) > 5 and sounds else word
+    return f"{word[:-2]}'d" if sounds else word

@@ -38,7 +38,7 @@ class Hints:
         for gap, deleted in enumerate(cut.deleted):
             suits = memory.suitability(cut, gap, self._memory[source])
             listed = self._likeness.counterparts.of(deleted, source, target)
-            ranked = self._ranked(deleted, listed, dict(zip(memory.markers, suits, strict=True)))
+            ranked = self._ranked(deleted, listed, memory, suits)
             scores = suits + self._nearness(target, deleted)
             ranked += [
                 memory.markers[row] for row in np.argsort(-scores, kind="stable")[: each + 4]
@@ -48,13 +48,15 @@ class Hints:
             found.append([w for w in dict.fromkeys(ranked) if w not in taken and fits(w)][:each])
         return found
 
-    def _ranked(self, deleted: str, listed: Sequence[str], suits: dict[str, float]) -> list[str]:
+    def _ranked(
+        self, deleted: str, listed: Sequence[str], memory: Memory, suits: Vectors
+    ) -> list[str]:
         if not listed:
             return []
         old, *new = self._likeness.vectors([deleted, *listed])
         syllables = scan(deleted).syllables
         scores = {
-            word: suits.get(word, 0.0)
+            word: (0.0 if (row := memory.row(word)) is None else suits[row])
             + 0.5 * float(old @ new[at])
             - _LATER * at
             - _SYLLABLE * (scan(word).syllables - syllables) ** 2

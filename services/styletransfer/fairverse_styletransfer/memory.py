@@ -77,6 +77,9 @@ class Memory:
                 profiles[row, feature] = weight * trust
         return cls(markers, profiles.tocsr())
 
+    def row(self, marker: str) -> int | None:
+        return self._rows.get(marker)
+
     def profile(self, marker: str) -> dict[int, float]:
         if marker not in self._rows:
             return {}
