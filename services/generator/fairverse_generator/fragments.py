@@ -1,0 +1,67 @@
+"""The fragment filter: whether a verse can stand alone as a suggestion."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from fairverse.prosody.lexicon import is_known
+from fairverse.slurs import slurs_in
+from fairverse.text import plain, words
+
+_SHAPE = re.compile(
+    r"(?:'(?=T[iw]))?[A-Z][A-Za-z]*(?:(?:[,;:!?]? |-|'|--|' | ')[A-Za-z]+)+[,;:.!?]?"
+)
+_DANGLING = frozenset(
+    """a an the and or nor but of to with from at in into as than that which whose who whom if my
+    thy your his our their its i o for by on when while where is are was were has have had hath
+    shall will would could should can may might must every each no such like so we they he she
+    thou very upon though till""".split()
+)
+_MAY_REPEAT = frozenset(
+    "the a and of to in my thy his her your our their i no so with for or nor".split()
+)
+_DIALECT = re.compile(
+    r"\b(?:\w+in'|an'|de|dat|dey|wuz|ez|uv|sez|thet|jes'?t?|ter|fer|git|ef)(?!\w)"
+)
+_LETTERS = frozenset("aio")
+
+
+def tidy(verse: str) -> str:
+    """A verse out of its poem: quotation marks and brackets there would close in another line."""
+    text = re.sub(r'["()]', "", plain(verse))
+    text = re.sub(r"^'(?!T(?:is|was|were|will|would)\b)|(?<=\W)'+$", "", text.strip(" -"))
+    text = re.sub(r"\s*[,;:]?\s*--+\s*", "--", text)
+    text = re.sub(r"\s+(?=[,;:.!?])", "", text).strip(" -")
+    return text[:1].upper() + text[1:]
+
+
+def is_whole(verse: str) -> bool:
+    """Three to fourteen known words, ending where a line can end, with no stammer and no slur."""
+    found = words(verse)
+    if not 3 <= len(found) <= 14 or not _SHAPE.fullmatch(verse) or re.search("[A-Z]{2}", verse):
+        return False
+    if found[-1] in _DANGLING and (verse[-1].isalpha() or found[-1] in ("a", "an", "the", "and")):
+        return False
+    if any(
+        count > (2 if word in _MAY_REPEAT else 1) + (word == "the")
+        for word, count in Counter(found).items()
+    ):
+        return False
+    if any(len(word) == 1 and word not in _LETTERS for word in found):
+        return False
+    return all(map(is_known, found)) and not _DIALECT.search(verse) and not slurs_in(verse)
+
+
+def is_dialect(verses: Sequence[str]) -> bool:
+    """Such poems are not trained on: a model's imitation of a dialect is a caricature."""
+    return sum(bool(_DIALECT.search(plain(verse))) for verse in verses) > 0.1 * len(verses)
+
+
+def whole_verses(poems: Iterable[tuple[str, Sequence[str]]]) -> dict[str, list[str]]:
+    """Each poet's whole verses, given each poem's poet and verses, less poems in dialect."""
+    found: dict[str, dict[str, None]] = {}
+    for poet, verses in poems:
+        if not is_dialect(verses):
+            whole = [verse for verse in map(tidy, verses) if is_whole(verse)]
+            found.setdefault(poet, {}).update(dict.fromkeys(whole))
+    return {poet: list(verses) for poet, verses in sorted(found.items()) if verses}

@@ -1,0 +1,1 @@
+"""Tunes the generator. Serving imports nothing from here."""
