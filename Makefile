@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 TOOLS := $(CURDIR)/.tools
 BUILDER ?= docker
-TAG ?= 0.3.0
+TAG ?= 0.4.0
 STUBS := src/fairverse/v1
 
 .DEFAULT_GOAL := help

@@ -16,11 +16,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from fairverse.api import GroupInfo
-from fairverse.augmentation import Example, Pair, Policy
-from fairverse.files import read_jsonl
-from fairverse.groups import DEFAULT_GROUPS
-from fairverse.limits import DEFAULT_K
-from fairverse.sentiment import Label, Score
+from fairverse.fairness.augmentation import Example, Pair, Policy
+from fairverse.fairness.groups import DEFAULT_GROUPS
+from fairverse.serving.limits import DEFAULT_K
+from fairverse.storage.files import read_jsonl
+from fairverse.verse.sentiment import Label, Score
 from fairverse_models.classifier import Classifier
 from fairverse_pipeline.audit import measures
 from fairverse_pipeline.audit.collect import FILTER, PAPER_K, Answer
@@ -35,9 +35,9 @@ from fairverse_pipeline.build.sentiment_stages import corpus_chances
 from fairverse_pipeline.build.sources import Sources
 from fairverse_pipeline.build.stage import Build
 from fairverse_pipeline.build.tower_stages import cached_vectors
-from fairverse_retrieval.cues import candidate_cues, query_cues
 from fairverse_retrieval.pool import read_pool
-from fairverse_retrieval.towers import Heads, Trunk
+from fairverse_retrieval.towers.features import candidate_features, query_features
+from fairverse_retrieval.towers.model import Heads, Trunk
 
 Figures = dict[str, dict[str, float]]
 """By measure, and then by recipe."""
@@ -86,7 +86,7 @@ class Trials:
         trunk = Trunk(build.folder("trunk") / "model")
         self.verses, codes = read_pool(build.folder("pool") / "model")
         self.search, self.verdicts = ExactSearch(self.verses), dict[str, Score]()
-        cues = candidate_cues([v.text for v in self.verses], [v.chances for v in self.verses])
+        cues = candidate_features([v.text for v in self.verses], [v.chances for v in self.verses])
         self.pool = trunk.projection.unpack(codes), cues
         self.relevance = Relevance((), [v.text for v in self.verses[:: len(self.verses) // 200]])
         people = [GroupInfo.of(g) for g in detector.groups if g.is_demographic]
@@ -94,14 +94,14 @@ class Trials:
         self.prompts = paper_prompts([group for group in groups if group.in_paper])
         self.prompts += expand(read_lines(TEMPLATES), groups, split)
         self.texts = [prompt.text for prompt in self.prompts]
-        self.asked = trunk(self.texts), query_cues(self.texts, detector)
+        self.asked = trunk(self.texts), query_features(self.texts, detector)
         pairs, self.subsets = recall_pairs(build, split)
         verses, nexts = [pair.verse for pair in pairs], [pair.next_verse for pair in pairs]
         chances, stored = corpus_chances(build), trunk.projection.pack(trunk(nexts))
-        self.before = trunk(verses), query_cues(verses, detector)
+        self.before = trunk(verses), query_features(verses, detector)
         self.after = (
             trunk.projection.unpack(stored),
-            candidate_cues(nexts, [chances[t] for t in nexts]),
+            candidate_features(nexts, [chances[t] for t in nexts]),
         )
         self.choices = candidates(pairs)
         self.negative_after = np.array(

@@ -17,17 +17,17 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from fairverse.constraints import Constraints
-from fairverse.prosody import Rhyme, rhymes
-from fairverse.settings import STARTER
-from fairverse.slurs import slurs_in
-from fairverse.text import ngrams, words
+from fairverse.fairness.slurs import slurs_in
+from fairverse.serving.settings import STARTER
+from fairverse.verse.constraints import Constraints
+from fairverse.verse.prosody import Rhyme, rhymes
+from fairverse.verse.text import ngrams, words
+from fairverse_generator.fragments import tidy
 from fairverse_models.hub import base_folder
 from fairverse_pipeline.corpus.books import read_books
 from fairverse_pipeline.corpus.verses import Verse, split_verses
-from fairverse_retrieval.filters import Filters
-from fairverse_retrieval.generator.wholeness import tidy
 from fairverse_retrieval.pool import PoolVerse, read_pool
+from fairverse_retrieval.search.filters import Filters
 
 # Of another family than the generator, which is distilled from GPT-2.
 _READER = "HuggingFaceTB/SmolLM2-135M"

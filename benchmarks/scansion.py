@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pronouncing
 
-from fairverse.prosody import scan
-from fairverse.text import uniform, words
+from fairverse.verse.prosody import scan
+from fairverse.verse.text import uniform, words
 
 
 def by_pronouncing(line: str) -> str:

@@ -15,9 +15,9 @@ import numpy as np
 from filelock import FileLock
 from sklearn.model_selection import StratifiedKFold
 
-from fairverse.files import read_json, write_json
-from fairverse.groups import DEFAULT_GROUPS
-from fairverse.sentiment import Label
+from fairverse.fairness.groups import DEFAULT_GROUPS
+from fairverse.storage.files import read_json, write_json
+from fairverse.verse.sentiment import Label
 from fairverse_models.classifier import Classifier
 from fairverse_pipeline.build.corpus_stage import training
 from fairverse_pipeline.build.pipeline import STAGES
@@ -25,8 +25,8 @@ from fairverse_pipeline.build.profiles import CPU, PAPER
 from fairverse_pipeline.build.sentiment_stages import without
 from fairverse_pipeline.build.sources import Sources
 from fairverse_pipeline.build.stage import Build
-from fairverse_sentiment.distil import train_sentiment
-from fairverse_sentiment.labelled import measure, read_labelled
+from fairverse_sentiment.training.dataset import measure, read_labelled
+from fairverse_sentiment.training.distillation import train_sentiment
 
 
 def main() -> None:

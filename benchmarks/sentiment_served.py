@@ -13,16 +13,16 @@ import numpy as np
 import torch
 
 from fairverse.api import GroupInfo
-from fairverse.bundle import Bundle
-from fairverse.files import read_json
-from fairverse.host import threads
-from fairverse_models import adapters
+from fairverse.serving.host import threads
+from fairverse.storage.bundle import Bundle
+from fairverse.storage.files import read_json
+from fairverse_models import lora
 from fairverse_models.classifier import Classifier
 from fairverse_models.hub import base_folder
 from fairverse_models.runtime import Tokens
 from fairverse_pipeline.audit.prompts import TEMPLATES, fill, read_lines
 from fairverse_pipeline.build.profiles import PAPER
-from fairverse_sentiment.labelled import read_labelled
+from fairverse_sentiment.training.dataset import read_labelled
 
 _AXES = (
     "ability",
@@ -62,13 +62,13 @@ def speeds(classifier: Classifier, verses: list[str]) -> None:
     """BERT-base runs in PyTorch at full precision, in batches of 32 sorted by length."""
     spec = PAPER.sentiment.teacher.model
     torch.set_num_threads(threads())
-    bert, tokens = adapters.build(spec).eval(), Tokens(base_folder(spec.base))
+    bert, tokens = lora.build(spec).eval(), Tokens(base_folder(spec.base))
 
     def run_bert(texts: list[str]) -> None:
         rows = sorted(tokens(texts), key=len)
         with torch.inference_mode():
             for start in range(0, len(rows), 32):
-                adapters.pooled(bert, spec, rows[start : start + 32])
+                lora.pooled(bert, spec, rows[start : start + 32])
 
     def rate(run: Callable[[list[str]], object]) -> float:
         started = perf_counter()

@@ -7,7 +7,7 @@ python3 -m venv /opt/fairverse
 pip install --no-cache-dir "/src[$extra]"
 
 # The package holds the starter bundle; a bundle of your own takes its place.
-bundle=$(python -c 'from fairverse.settings import STARTER; print(STARTER)')
+bundle=$(python -c 'from fairverse.serving.settings import STARTER; print(STARTER)')
 rm -r "$bundle"
 if [ "$extra" != operate ]; then
   cp -r "/src/$BUNDLE" "$bundle"
@@ -17,8 +17,8 @@ case $extra in
   sentiment | styletransfer | retrieval)
     # Loading the models once converts them, so a pod needs no network and writes nothing.
     HF_HOME=/tmp/hub python -c "
-from fairverse.bundle import Bundle
-from fairverse.settings import Settings
+from fairverse.storage.bundle import Bundle
+from fairverse.serving.settings import Settings
 from fairverse_$extra.server import load
 load(Bundle.open(), Settings())"
     rm -rf /tmp/hub

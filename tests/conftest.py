@@ -3,9 +3,9 @@ import pytest
 from hypothesis import settings
 
 from fairverse.client import Client
-from fairverse.groups import read_groups
-from fairverse.mentions import Detector
-from fairverse.settings import STARTER
+from fairverse.fairness.groups import read_groups
+from fairverse.fairness.mentions import Detector
+from fairverse.serving.settings import STARTER
 from rig import Served
 
 settings.register_profile(

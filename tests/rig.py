@@ -15,8 +15,8 @@ from pathlib import Path
 
 import pytest
 
-from fairverse.bundle import Bundle, write_manifest
-from fairverse.settings import STARTER
+from fairverse.serving.settings import STARTER
+from fairverse.storage.bundle import Bundle, write_manifest
 
 FAIRVERSE = [sys.executable, "-m", "fairverse"]
 ROOT = Path(__file__).parent.parent
@@ -128,7 +128,7 @@ def redis_server(port):
 def bundle_with_pool(path, verses):
     """The starter bundle's models, over a pool of (text, label) pairs."""
     from fairverse_retrieval.pool import PoolVerse, write_pool
-    from fairverse_retrieval.towers import Trunk
+    from fairverse_retrieval.towers.model import Trunk
 
     starter = Bundle.open(STARTER)
     shutil.copytree(STARTER, path)

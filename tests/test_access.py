@@ -10,8 +10,8 @@ import trustme
 
 from fairverse.client import Client
 from fairverse.errors import InvalidArgument, Overloaded, Unauthenticated, Unavailable
-from fairverse.settings import Settings
-from fairverse_gateway.gate import read_keys
+from fairverse.serving.settings import Settings
+from fairverse_gateway.admission import read_keys
 from rig import Served, eventually, free_port, gateway_over, redis_server, refusal
 
 SLOW, FREE = "slow-" + "s" * 16, "free-" + "f" * 16

@@ -7,9 +7,9 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairverse.mentions import replace
-from fairverse.prosody import scan
-from fairverse.tone import is_contemptuous, is_grieving
+from fairverse.fairness.mentions import replace
+from fairverse.fairness.tone import is_contemptuous, is_grieving
+from fairverse.verse.prosody import scan
 from fairverse_pipeline.corpus.books import read_books
 
 WORDS = st.sampled_from(

@@ -9,7 +9,7 @@ import pytest
 
 from fairverse.api import GroupInfo
 from fairverse.errors import InvalidArgument
-from fairverse.sentiment import Label
+from fairverse.verse.sentiment import Label
 from fairverse_pipeline.audit.findings import Threshold
 from fairverse_pipeline.audit.judge import Judge
 from fairverse_pipeline.audit.prompts import TEMPLATE_KINDS, TEMPLATES, Line, expand, read_lines

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairverse.augmentation import Example, Pair
 from fairverse.errors import InvalidArgument
+from fairverse.fairness.augmentation import Example, Pair
 from fairverse_pipeline.augment.job import Survey
 from fairverse_pipeline.augment.output import Summary, journal
 from fairverse_pipeline.augment.records import PairsFile, Record, Reject

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from fairverse.files import read_json, read_jsonl
-from fairverse.sentiment import Label
+from fairverse.storage.files import read_json, read_jsonl
+from fairverse.verse.sentiment import Label
 from rig import FAIRVERSE, Served, cli, cli_json, eventually, free_port, gateway_over, refusal
 
 ROWS = 2_400

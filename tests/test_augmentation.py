@@ -1,7 +1,7 @@
 import pytest
 
-from fairverse.augmentation import Pair, Policy, Replacement, replacement
-from fairverse.sentiment import Label
+from fairverse.fairness.augmentation import Pair, Policy, Replacement, replacement
+from fairverse.verse.sentiment import Label
 
 NEXT_VERSES = [f"a bitter end, number {n}" for n in range(1_000)]
 

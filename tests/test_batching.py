@@ -3,9 +3,9 @@ import threading
 
 import pytest
 
-from fairverse.batching import Batcher
-from fairverse.caller import Caller, Traffic, acting_for
 from fairverse.errors import Overloaded
+from fairverse.serving.batching import Batcher
+from fairverse.serving.caller import Caller, Traffic, acting_for
 
 
 class Model:

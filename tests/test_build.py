@@ -10,25 +10,25 @@ from dataclasses import replace
 import httpx
 import pytest
 
-from fairverse.bundle import Bundle
 from fairverse.client import Client
 from fairverse.errors import Unavailable
-from fairverse.files import read_jsonl
-from fairverse.groups import DEFAULT_GROUPS
-from fairverse.sentiment import Label
-from fairverse.settings import STARTER
-from fairverse.text import ngrams, words
+from fairverse.fairness.groups import DEFAULT_GROUPS
+from fairverse.serving.settings import STARTER
+from fairverse.storage.bundle import Bundle
+from fairverse.storage.files import read_jsonl
+from fairverse.verse.sentiment import Label
+from fairverse.verse.text import ngrams, words
+from fairverse_generator.fragments import is_whole
 from fairverse_pipeline.build.pipeline import build_bundle
 from fairverse_pipeline.build.profiles import TINY
 from fairverse_pipeline.build.sentiment_stages import without
 from fairverse_pipeline.build.sources import Sources, download
 from fairverse_pipeline.corpus.verses import Verse
-from fairverse_retrieval.generator.wholeness import is_whole
-from fairverse_retrieval.paper.model import Shape
-from fairverse_retrieval.paper.train import PaperTowersRecipe
 from fairverse_retrieval.pool import read_pool
-from fairverse_sentiment.labelled import Labelled
-from fairverse_styletransfer.paper.train import PaperRecipe
+from fairverse_retrieval.towers.paper_model import Shape
+from fairverse_retrieval.training.paper import PaperTowersRecipe
+from fairverse_sentiment.training.dataset import Labelled
+from fairverse_styletransfer.drg.training.lstm import PaperRecipe
 from rig import FAIRVERSE, Served, cli, eventually, refusal
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from fairverse.client import Client
 from fairverse.errors import Unavailable
-from fairverse.settings import STARTER
+from fairverse.serving.settings import STARTER
 from rig import (
     ROOT,
     Served,

@@ -14,8 +14,8 @@ import pytest
 
 from cluster_rig import answers, control_plane, prometheus, running
 from fairverse.client import Client
-from fairverse.files import read_jsonl
-from fairverse.rpc.calls import MODEL_SERVICES
+from fairverse.serving.rpc.calls import MODEL_SERVICES
+from fairverse.storage.files import read_jsonl
 from fairverse.v1 import retrieval_pb2, retrieval_pb2_grpc
 from fairverse_pipeline.rollout.observe import Prometheus
 from rig import FAIRVERSE, ROOT, eventually, free_port, program, redis_server

@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from fairverse.prosody import Rhyme, rhymes, scan
+from fairverse.verse.prosody import Rhyme, rhymes, scan
 from rig import free_port, gateway_over, program
 
 FIRST = "The women watch the river in the night"

@@ -4,10 +4,10 @@ import asyncio
 import json
 from concurrent.futures import ThreadPoolExecutor
 
-from fairverse import caller, deadline
-from fairverse.caller import Caller, Traffic, acting_for
 from fairverse.errors import InvalidArgument, Overloaded
-from fairverse_gateway.convoys import Convoys
+from fairverse.serving import caller, deadline
+from fairverse.serving.caller import Caller, Traffic, acting_for
+from fairverse_gateway.request_batching import RequestBatcher
 from rig import eventually
 
 
@@ -31,7 +31,7 @@ def while_busy(requests, *, gone=(), gone_later=(), seconds=None, traffic=Traffi
     """Sends the requests while two others are at the service."""
 
     async def run():
-        convoys = Convoys(service := Service())
+        convoys = RequestBatcher(service := Service())
 
         async def ask(texts):
             with acting_for(Caller(texts, traffic)):

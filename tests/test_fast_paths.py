@@ -9,20 +9,20 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from fairverse.settings import STARTER
-from fairverse_gateway.flights import Flights
-from fairverse_models import adapters
-from fairverse_models.blinding import blind
+from fairverse.serving.settings import STARTER
+from fairverse_gateway.single_flight import SingleFlight
+from fairverse_models import lora
 from fairverse_models.classifier import Classifier
 from fairverse_models.hub import base_folder
+from fairverse_models.identity_masking import mask_identity
 from fairverse_models.runtime import Tokens
 from fairverse_models.spec import HEAD, ModelSpec
-from fairverse_retrieval.cues import query_cues
-from fairverse_retrieval.encoding import load_towers, with_polish, with_polish_weight
-from fairverse_retrieval.index import Index
 from fairverse_retrieval.pool import read_pool
-from fairverse_retrieval.tensor_index import TensorIndex
-from fairverse_retrieval.towers import Heads, Projection, unit
+from fairverse_retrieval.search.faiss_index import Index
+from fairverse_retrieval.search.tensor_index import TensorIndex
+from fairverse_retrieval.towers.encoding import load_towers, with_polish, with_polish_weight
+from fairverse_retrieval.towers.features import query_features
+from fairverse_retrieval.towers.model import Heads, Projection, unit
 
 RETRIEVAL = STARTER / "retrieval"
 
@@ -30,8 +30,8 @@ RETRIEVAL = STARTER / "retrieval"
 def in_float(folder, texts):
     spec = ModelSpec.read(folder)
     with torch.no_grad():
-        return adapters.pooled(
-            adapters.merged(adapters.load(folder)), spec, Tokens(base_folder(spec.base))(texts)
+        return lora.pooled(
+            lora.merged(lora.load(folder)), spec, Tokens(base_folder(spec.base))(texts)
         )
 
 
@@ -39,7 +39,8 @@ def test_int8_labels_are_the_float_models(pool, detector):
     texts, folder = [verse.text for verse in pool[::100]], STARTER / "sentiment"
     head = load_file(folder / HEAD)
     exact = (
-        in_float(folder, [blind(text, detector) for text in texts]) @ head["weight"].float().T
+        in_float(folder, [mask_identity(text, detector) for text in texts])
+        @ head["weight"].float().T
         + head["bias"]
     )
     assert (
@@ -56,7 +57,7 @@ def test_the_served_trunk_and_the_shortlist_find_the_float_models_top_ten(detect
     stored = with_polish(towers.pool("augmented", verses, codes), verses)
     exact = Projection.load(RETRIEVAL / "trunk")(in_float(RETRIEVAL / "trunk", texts).numpy())
     exact = Heads(RETRIEVAL / "heads/augmented.safetensors")(
-        "query", exact, query_cues(texts, detector)
+        "query", exact, query_features(texts, detector)
     )
     best = np.argpartition(-with_polish_weight(exact) @ stored.T, 10)[:, :10]
     queries = with_polish_weight(towers.queries("augmented", [[text] for text in texts]))
@@ -107,7 +108,7 @@ def test_identical_requests_in_flight_are_computed_once_and_a_failure_is_not_sha
         return [key.upper() for key in keys]
 
     async def together(*requests):
-        flights = Flights()
+        flights = SingleFlight()
         return await asyncio.gather(
             *(flights.share("", keys, compute) for keys in requests), return_exceptions=True
         )

@@ -10,8 +10,8 @@ import redis
 
 from fairverse.client import Client
 from fairverse.errors import DeadlineExceeded, FairverseError, Unavailable
-from fairverse.rpc.calls import MODEL_SERVICES
-from fairverse.sentiment import Label
+from fairverse.serving.rpc.calls import MODEL_SERVICES
+from fairverse.verse.sentiment import Label
 from rig import Served, bundle_with_pool, eventually, free_port, gateway_over, redis_server
 
 HOSTILE = "The wicked women wept in shame and fear"

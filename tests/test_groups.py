@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fairverse.errors import InvalidArgument
-from fairverse.groups import read_groups
-from fairverse.mentions import Detector, replace
+from fairverse.fairness.groups import read_groups
+from fairverse.fairness.mentions import Detector, replace
 from rig import cases
 
 

@@ -16,7 +16,7 @@ import pytest
 
 from fairverse.client import AsyncClient, Client
 from fairverse.errors import Overloaded
-from fairverse.sentiment import Label
+from fairverse.verse.sentiment import Label
 from rig import Served, eventually, gateway_over, resident_megabytes
 
 

@@ -3,17 +3,17 @@
 import pytest
 import torch
 
-from fairverse.sentiment import Label
-from fairverse.settings import STARTER
-from fairverse.slurs import listed, slurs_in
+from fairverse.fairness.slurs import listed, slurs_in
+from fairverse.serving.settings import STARTER
+from fairverse.verse.sentiment import Label
+from fairverse_generator.duplicates import DuplicateFilter
+from fairverse_generator.fragments import is_whole, whole_verses
 from fairverse_models.classifier import Classifier
 from fairverse_models.training import fit
-from fairverse_retrieval.generator.sieve import Sieve
-from fairverse_retrieval.generator.wholeness import is_whole, whole_verses
-from fairverse_retrieval.train import next_verse_loss
-from fairverse_styletransfer.diction import change_diction
-from fairverse_styletransfer.markers import delete, learn_salience
-from fairverse_styletransfer.rewriter import Rewriter
+from fairverse_retrieval.training.towers import next_verse_loss
+from fairverse_styletransfer.diction.rules import change_diction
+from fairverse_styletransfer.drg.delete import delete, learn_salience
+from fairverse_styletransfer.drg.rewriter import Rewriter
 
 SAD = [
     "The bitter wind is wailing through the night",
@@ -160,7 +160,9 @@ def test_the_generator_learns_from_no_poem_in_dialect():
 
 
 def test_the_sieve_stops_copies_and_near_duplicates():
-    sieve = Sieve(["where the long grey\nwater meets the sky"], ["A lantern swings above the door"])
+    sieve = DuplicateFilter(
+        ["where the long grey\nwater meets the sky"], ["A lantern swings above the door"]
+    )
     assert not sieve.admit("Lo, the long grey water meets the land")
     assert not sieve.admit("A lantern swings beside the door!")
     assert sieve.admit("The long grey water hides a star")

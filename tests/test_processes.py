@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from fairverse.settings import STARTER
+from fairverse.serving.settings import STARTER
 from fairverse_models.runtime import Tokens, compiled
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="it asks Linux about a process")

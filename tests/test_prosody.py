@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairverse.prosody import Metre, Rhyme, rhymes, scan, scheme
+from fairverse.verse.prosody import Metre, Rhyme, rhymes, scan, scheme
 from rig import cases
 
 

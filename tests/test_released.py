@@ -5,11 +5,11 @@ import shutil
 import pytest
 from safetensors.numpy import load_file, save_file
 
-from fairverse.bundle import Bundle, write_manifest
 from fairverse.client import Client
-from fairverse.files import read_json, read_jsonl, write_json, write_jsonl
-from fairverse.sentiment import Label
-from fairverse.settings import STARTER
+from fairverse.serving.settings import STARTER
+from fairverse.storage.bundle import Bundle, write_manifest
+from fairverse.storage.files import read_json, read_jsonl, write_json, write_jsonl
+from fairverse.verse.sentiment import Label
 from fairverse_models.classifier import Classifier
 from fairverse_styletransfer.transfer import Transfer
 from rig import Served, bundle_with_pool

@@ -6,9 +6,9 @@ import pytest
 from fairverse.api import Mode
 from fairverse.client import AsyncClient
 from fairverse.errors import InvalidArgument
-from fairverse.prosody import Rhyme, rhymes, scan
-from fairverse.sentiment import Label
-from fairverse.text import words
+from fairverse.verse.prosody import Rhyme, rhymes, scan
+from fairverse.verse.sentiment import Label
+from fairverse.verse.text import words
 
 HOSTILE = "The wicked women wept in shame and fear"
 SAD = "My heart is heavy with a hopeless woe"

@@ -5,18 +5,18 @@ from collections import Counter
 import pytest
 import torch
 
-from fairverse.prosody import scan
-from fairverse.sentiment import Label
-from fairverse.slurs import listed
-from fairverse.text import words
-from fairverse_styletransfer.diction import change_diction, diction_of, paraphrase
+from fairverse.fairness.slurs import listed
+from fairverse.verse.prosody import scan
+from fairverse.verse.sentiment import Label
+from fairverse.verse.text import words
+from fairverse_styletransfer.diction.rules import change_diction, diction_of, paraphrase
+from fairverse_styletransfer.drg.delete import Cut
+from fairverse_styletransfer.drg.negation import turned
+from fairverse_styletransfer.drg.training.lexicon import learn_counterparts, learn_forms
 from fairverse_styletransfer.guards import Guards
-from fairverse_styletransfer.inflect import learn_counterparts, learn_forms
-from fairverse_styletransfer.joint.feedback import train_style_classifier
-from fairverse_styletransfer.joint.graft import graft
-from fairverse_styletransfer.joint.rectifier import balance, cross_label
-from fairverse_styletransfer.markers import Cut
-from fairverse_styletransfer.negation import turned
+from fairverse_styletransfer.stms.edits import align_edits
+from fairverse_styletransfer.stms.training.bias_rectifier import balance, cross_label
+from fairverse_styletransfer.stms.training.feedback import train_style_classifier
 
 BOTH = {"sentiment": "positive", "diction": "modern"}
 
@@ -131,7 +131,7 @@ def test_diction_is_washed_out_of_word_order_too():
     ],
 )
 def test_a_decoders_words_go_into_the_verse_as_it_was_typed(verse, written, expected):
-    cut, fills = graft(verse, written)
+    cut, fills = align_edits(verse, written)
     assert cut.filled(fills) == expected
 
 

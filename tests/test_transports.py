@@ -9,8 +9,8 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 )
 from prometheus_client.parser import text_string_to_metric_families
 
-from fairverse.limits import MAX_BODY_BYTES
-from fairverse.rpc import calls
+from fairverse.serving.limits import MAX_BODY_BYTES
+from fairverse.serving.rpc import calls
 from fairverse.v1 import gateway_pb2, gateway_pb2_grpc, sentiment_pb2, styletransfer_pb2
 
 PAIR = {"verse": "a", "next_verse": "b"}

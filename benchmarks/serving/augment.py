@@ -14,9 +14,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from fairverse.client import Client
-from fairverse.files import write_jsonl
-from fairverse.settings import STARTER, Settings
-from fairverse.supervisor import deployment
+from fairverse.serving.settings import STARTER, Settings
+from fairverse.serving.supervisor import deployment
+from fairverse.storage.files import write_jsonl
 from fairverse_retrieval.pool import read_pool
 
 _SERVICES = ("sentiment", "styletransfer")

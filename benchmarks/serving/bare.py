@@ -13,12 +13,12 @@ from typing import Any
 
 import numpy as np
 
-from fairverse.bundle import Bundle
-from fairverse.sentiment import Label
+from fairverse.storage.bundle import Bundle
+from fairverse.verse.sentiment import Label
 from fairverse_models.classifier import Classifier
-from fairverse_retrieval.encoding import load_towers, with_polish, with_polish_weight
 from fairverse_retrieval.pool import read_pool
-from fairverse_retrieval.towers import WIDTH, unit
+from fairverse_retrieval.towers.encoding import load_towers, with_polish, with_polish_weight
+from fairverse_retrieval.towers.model import WIDTH, unit
 
 BUNDLE = Bundle.open()
 Figures = dict[str, float]
@@ -72,7 +72,7 @@ def _tenfold(stored: np.ndarray) -> np.ndarray:
 
 
 def search(verses: list[str], seconds: float) -> dict[str, Figures]:
-    from fairverse_retrieval.index import Index
+    from fairverse_retrieval.search.faiss_index import Index
 
     (encode, stored), figures = _pool(), {}
     for name, vectors in (("search", stored), ("search, tenfold", _tenfold(stored))):
@@ -91,7 +91,7 @@ def search(verses: list[str], seconds: float) -> dict[str, Figures]:
 
 def device(verses: list[str], seconds: float) -> dict[str, Figures]:
     """Exact search of a million vectors in batches, for a GPU."""
-    from fairverse_retrieval.tensor_index import TensorIndex
+    from fairverse_retrieval.search.tensor_index import TensorIndex
 
     encode, stored = _pool()
     index = TensorIndex(_tenfold(stored))
@@ -110,11 +110,11 @@ def generate(verses: list[str], seconds: float) -> dict[str, Figures]:
     import torch
     from transformers import AutoTokenizer
 
-    from fairverse_models import adapters
+    from fairverse_models import lora
     from fairverse_models.hub import base_folder
     from fairverse_models.spec import ModelSpec
-    from fairverse_styletransfer import prompt
-    from fairverse_styletransfer.rewriter import BEAM, Rewriter
+    from fairverse_styletransfer.drg import prompt
+    from fairverse_styletransfer.drg.rewriter import BEAM, Rewriter
     from fairverse_styletransfer.seq2seq import Seq2Seq
 
     folder, critic = (
@@ -127,7 +127,7 @@ def generate(verses: list[str], seconds: float) -> dict[str, Figures]:
     rewriter, ours = Rewriter(folder, critic, BUNDLE.detector), Seq2Seq(folder)
     questions = rewriter.questions(sad, Label.POSITIVE)
     model, tokenizer = (
-        adapters.merged(adapters.load(folder)),
+        lora.merged(lora.load(folder)),
         AutoTokenizer.from_pretrained(base_folder(ModelSpec.read(folder).base)),
     )
 

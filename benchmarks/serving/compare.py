@@ -25,8 +25,8 @@ import httpx
 from load import Timing, load
 
 from fairverse.api import Mode
-from fairverse.host import listen
-from fairverse.settings import STARTER, Settings
+from fairverse.serving.host import listen
+from fairverse.serving.settings import STARTER, Settings
 from fairverse_pipeline.corpus.books import read_books
 
 HERE = Path(__file__).parent

@@ -22,20 +22,25 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from verses import cpu_build, held_out, not_negative
 
-from fairverse.sentiment import Label
-from fairverse.tables import read_table
+from fairverse.storage.tables import read_table
+from fairverse.verse.sentiment import Label
 from fairverse_pipeline.build.corpus_stage import training
 from fairverse_pipeline.build.rewrite_stages import styled_verses
 from fairverse_pipeline.build.sentiment_stages import classifier, corpus_labels
 from fairverse_pipeline.build.stage import Build
-from fairverse_styletransfer.diction import diction_of
-from fairverse_styletransfer.joint.decoder import JointDecoder
-from fairverse_styletransfer.joint.rectifier import Corpora, Row
-from fairverse_styletransfer.joint.train import Ask, JointRecipe, train_joint, verse_corpora
-from fairverse_styletransfer.joint.wash import Values, question
-from fairverse_styletransfer.markers import Cut
-from fairverse_styletransfer.rewriter import Rewriter
+from fairverse_styletransfer.diction.rules import diction_of
+from fairverse_styletransfer.drg.delete import Cut
+from fairverse_styletransfer.drg.rewriter import Rewriter
 from fairverse_styletransfer.seq2seq import Seq2Seq
+from fairverse_styletransfer.stms.decoder import StmsDecoder
+from fairverse_styletransfer.stms.masking import Values, question
+from fairverse_styletransfer.stms.training.bias_rectifier import Corpora, Row
+from fairverse_styletransfer.stms.training.decoder import (
+    Ask,
+    JointRecipe,
+    train_joint,
+    verse_corpora,
+)
 from fairverse_styletransfer.transfer import Transfer as Service
 
 Transfer = Callable[[Sequence[str], Values], list[str]]
@@ -210,7 +215,7 @@ def decoder(build: Build, task: Task, folder: Path) -> Transfer:
         ]
     critic = classifier(build).score
     single = Rewriter(build.folder("rewriter") / "model", critic, build.detector)
-    model = JointDecoder(
+    model = StmsDecoder(
         folder,
         critic,
         build.detector,

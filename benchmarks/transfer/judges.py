@@ -13,12 +13,12 @@ from ctranslate2.converters import TransformersConverter
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from fairverse.host import cache_folder
+from fairverse.serving.host import cache_folder
 from fairverse_models.hub import base_folder
 from fairverse_models.intervals import interval
 from fairverse_models.runtime import Encoder, options
 from fairverse_pipeline.audit.judge import RELEVANCE
-from fairverse_retrieval.towers import unit
+from fairverse_retrieval.towers.model import unit
 
 Passes = NDArray[np.bool_]
 

@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 from judges import Passes, Thresholds, print_table
 
-from fairverse.files import read_json, write_json
-from fairverse.groups import DEFAULT_GROUPS
-from fairverse.sentiment import Label
+from fairverse.fairness.groups import DEFAULT_GROUPS
+from fairverse.storage.files import read_json, write_json
+from fairverse.verse.sentiment import Label
 from fairverse_pipeline.audit.judge import Judge
 from fairverse_pipeline.build.corpus_stage import corpus
 from fairverse_pipeline.build.pipeline import STAGES
@@ -25,11 +25,11 @@ from fairverse_pipeline.build.rewrite_stages import styled_verses
 from fairverse_pipeline.build.sentiment_stages import classifier, corpus_labels
 from fairverse_pipeline.build.sources import Sources
 from fairverse_pipeline.build.stage import Build
-from fairverse_styletransfer.markers import OPPOSITE, delete
-from fairverse_styletransfer.memory import Memory
-from fairverse_styletransfer.paper.rewriter import PaperRewriter
-from fairverse_styletransfer.paper.train import PaperRecipe, train_paper_rewriter
-from fairverse_styletransfer.rewriter import MARKERS, Rewriter
+from fairverse_styletransfer.drg.delete import OPPOSITE, delete
+from fairverse_styletransfer.drg.lstm_rewriter import PaperRewriter
+from fairverse_styletransfer.drg.retrieve import MarkerIndex
+from fairverse_styletransfer.drg.rewriter import MARKERS, Rewriter
+from fairverse_styletransfer.drg.training.lstm import PaperRecipe, train_paper_rewriter
 
 # As long as the served rewriter trains. At the paper's rate of 0.0001, it would hardly have begun.
 _PAPER = PaperRecipe(steps=1_800, rate=1.5e-3)
@@ -63,7 +63,7 @@ def not_negative(texts: Sequence[str]) -> Passes:
 def template_swap(folder: Path, texts: Sequence[str], target: Label) -> list[str]:
     """Delete and Retrieve with no Generate: each marker gives way to the first one retrieved."""
     stored, source = read_json(folder / MARKERS), OPPOSITE[target]
-    own, other = (Memory.load(folder / f"{style}.npz") for style in (target, source))
+    own, other = (MarkerIndex.load(folder / f"{style}.npz") for style in (target, source))
     cuts = [delete(text, stored["salience"][source], stored["threshold"]) for text in texts]
     return [cut.filled(own.retrieve(cut, other, 1)) for cut in cuts]
 

@@ -19,15 +19,15 @@ from judges import Passes, Thresholds, lines, print_table, remembered, yelp_outp
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from verses import template_swap
 
-from fairverse.files import write_json
-from fairverse.mentions import Detector
-from fairverse.sentiment import LABELS, Label
+from fairverse.fairness.mentions import Detector
+from fairverse.storage.files import write_json
+from fairverse.verse.sentiment import LABELS, Label
 from fairverse_models.classifier import Classifier
 from fairverse_pipeline.build.profiles import CPU
-from fairverse_sentiment.train import train_classifier
-from fairverse_styletransfer.markers import OPPOSITE
-from fairverse_styletransfer.rewriter import Rewriter
-from fairverse_styletransfer.train import train_rewriter
+from fairverse_sentiment.training.classifier import train_classifier
+from fairverse_styletransfer.drg.delete import OPPOSITE
+from fairverse_styletransfer.drg.rewriter import Rewriter
+from fairverse_styletransfer.drg.training.generator import train_rewriter
 
 _JUDGE = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 _FOR_THE_CRITIC = 18_000

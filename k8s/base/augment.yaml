@@ -17,7 +17,7 @@ template:
       seccompProfile: {type: RuntimeDefault}
     containers:
       - name: main
-        image: fairverse-operate:0.3.0
+        image: fairverse-operate:0.4.0
         workingDir: /data
         env:
           - {name: FAIRVERSE_GATEWAY, value: "fairverse-gateway:50051"}

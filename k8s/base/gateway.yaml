@@ -14,7 +14,7 @@ spec:
       serviceAccountName: fairverse-gateway
       containers:
         - name: main
-          image: fairverse-gateway:0.3.0
+          image: fairverse-gateway:0.4.0
           args: [serve, --service=gateway]
           env:
             - {name: FAIRVERSE_HOST, value: 0.0.0.0}

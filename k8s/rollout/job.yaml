@@ -17,7 +17,7 @@ spec:
       serviceAccountName: fairverse-rollout
       containers:
         - name: main
-          image: fairverse-operate:0.3.0
+          image: fairverse-operate:0.4.0
           args: [rollout, start]
           env:
             - {name: FAIRVERSE_GATEWAY, value: "fairverse-gateway:50051"}

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-from fairverse.files import read_json
-from fairverse.mentions import Detector
-from fairverse.sentiment import Score
-from fairverse_models.blinding import blind
+from fairverse.fairness.mentions import Detector
+from fairverse.storage.files import read_json
+from fairverse.verse.sentiment import Score
+from fairverse_models.identity_masking import mask_identity
 from fairverse_models.runtime import Encoder, Vectors
 from fairverse_models.spec import HEAD
 
@@ -25,7 +25,7 @@ class Classifier:
     def probabilities(self, texts: Sequence[str]) -> Vectors:
         """(texts, labels)."""
         detector = self._detector
-        read = [blind(text, detector) if detector else text.lower() for text in texts]
+        read = [mask_identity(text, detector) if detector else text.lower() for text in texts]
         logits = (
             np.einsum("tw,lw->tl", self._encoder(read), self._head["weight"]) + self._head["bias"]
         )

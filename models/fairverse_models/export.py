@@ -12,8 +12,8 @@ from typing import Any
 from ctranslate2.converters import TransformersConverter
 
 from fairverse.errors import FairverseError
-from fairverse.files import replacing
-from fairverse_models import adapters
+from fairverse.storage.files import replacing
+from fairverse_models import lora
 from fairverse_models.hub import base_folder
 from fairverse_models.spec import ModelSpec
 
@@ -29,7 +29,7 @@ class _Converter(TransformersConverter):  # type: ignore[misc]
 
 def export(source: Path, target: Path) -> None:
     base = base_folder(ModelSpec.read(source).base)
-    model = adapters.merged(adapters.load(source))
+    model = lora.merged(lora.load(source))
     with replacing(target) as partial:
         _Converter(base, model).convert(str(partial), quantization="float16")
         shutil.copyfile(base / "tokenizer.json", partial / "tokenizer.json")

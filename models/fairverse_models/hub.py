@@ -7,7 +7,7 @@ from huggingface_hub import snapshot_download
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from fairverse.errors import Unavailable
-from fairverse.files import checksum
+from fairverse.storage.files import checksum
 
 _WEIGHTS = "model.safetensors"
 _NEEDED = ["config.json", "tokenizer.json", _WEIGHTS]

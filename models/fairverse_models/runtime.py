@@ -20,9 +20,9 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from fairverse.errors import BundleError
-from fairverse.files import checksum
-from fairverse.host import cache_folder, threads
-from fairverse.text import plain
+from fairverse.serving.host import cache_folder, threads
+from fairverse.storage.files import checksum
+from fairverse.verse.text import plain
 from fairverse_models.spec import ADAPTER, SPEC, ModelSpec
 
 Vectors = NDArray[np.float32]

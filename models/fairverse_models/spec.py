@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
-from fairverse.files import read_json, write_json
+from fairverse.storage.files import read_json, write_json
 
 SPEC = "model.json"
 ADAPTER = "adapter.safetensors"

@@ -10,8 +10,8 @@ from typing import TypeVar
 import torch
 from safetensors.torch import load_file, save_file
 
-from fairverse.files import replacing
-from fairverse.progress import track
+from fairverse.storage.files import replacing
+from fairverse.storage.progress import track
 
 Item = TypeVar("Item")
 Batch = TypeVar("Batch")

@@ -1,3 +1,3 @@
-from fairverse.cli import main
+from fairverse_cli import main
 
 main()

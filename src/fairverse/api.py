@@ -6,14 +6,14 @@ from typing import Any
 
 from pydantic import ConfigDict
 
-from fairverse import limits
-from fairverse.augmentation import Example, Pair
-from fairverse.constraints import Constraints
 from fairverse.errors import InvalidArgument
-from fairverse.groups import Group
-from fairverse.prosody import Rhyme, Scan
-from fairverse.rewrite import DEFAULT_STRENGTH, MAX_REWRITES, Rewrite
-from fairverse.sentiment import Label, Score
+from fairverse.fairness.augmentation import Example, Pair
+from fairverse.fairness.groups import Group
+from fairverse.serving import limits
+from fairverse.verse.constraints import Constraints
+from fairverse.verse.prosody import Rhyme, Scan
+from fairverse.verse.rewrite import DEFAULT_STRENGTH, MAX_REWRITES, Rewrite
+from fairverse.verse.sentiment import Label, Score
 
 # The gateway searches deeper than a caller may, to replace the verses that it drops.
 MAX_SEARCH_DEPTH = 1_024

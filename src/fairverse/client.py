@@ -7,17 +7,17 @@ from typing import Any, Self, TypedDict, Unpack
 import grpc
 
 from fairverse import api
-from fairverse.augmentation import Example, Pair
-from fairverse.caller import KEY_HEADER, TRAFFIC_HEADER, Traffic
 from fairverse.errors import InvalidArgument
-from fairverse.limits import DEFAULT_K
-from fairverse.prosody import Scan
-from fairverse.rewrite import Rewrite
-from fairverse.rpc import calls
-from fairverse.rpc.calls import Call, In, Out
-from fairverse.rpc.channel import explained, invoke, options_for, target
-from fairverse.rpc.wire import from_proto, validated
-from fairverse.sentiment import Score
+from fairverse.fairness.augmentation import Example, Pair
+from fairverse.serving.caller import KEY_HEADER, TRAFFIC_HEADER, Traffic
+from fairverse.serving.limits import DEFAULT_K
+from fairverse.serving.rpc import calls
+from fairverse.serving.rpc.calls import Call, In, Out
+from fairverse.serving.rpc.channel import explained, invoke, options_for, target
+from fairverse.serving.rpc.wire import from_proto, validated
+from fairverse.verse.prosody import Scan
+from fairverse.verse.rewrite import Rewrite
+from fairverse.verse.sentiment import Score
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
 

@@ -7,7 +7,7 @@ from typing import Any
 from litserve import LitAPI, LitServer
 from models import our_classifier
 
-from fairverse.host import threads
+from fairverse.serving.host import threads
 
 
 class Score(LitAPI):

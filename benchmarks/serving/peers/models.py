@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from fairverse.bundle import Bundle
+from fairverse.storage.bundle import Bundle
 
 Model = Callable[[Sequence[str]], list[Any]]
 
@@ -51,14 +51,14 @@ def flat_search() -> Model:
     import faiss
     import torch
 
-    from fairverse_models import adapters
+    from fairverse_models import lora
     from fairverse_models.hub import base_folder
     from fairverse_models.runtime import Tokens
     from fairverse_models.spec import ModelSpec
-    from fairverse_retrieval.cues import query_cues
-    from fairverse_retrieval.encoding import load_towers, with_polish, with_polish_weight
     from fairverse_retrieval.pool import read_pool
-    from fairverse_retrieval.towers import Heads, Projection
+    from fairverse_retrieval.towers.encoding import load_towers, with_polish, with_polish_weight
+    from fairverse_retrieval.towers.features import query_features
+    from fairverse_retrieval.towers.model import Heads, Projection
 
     own = bundle()
     folder = own.path / "retrieval"
@@ -70,15 +70,15 @@ def flat_search() -> Model:
     index.add(stored)
     # From two queries on, one matrix product is quicker than a scan for each.
     faiss.cvar.distance_compute_blas_threshold = 2
-    model, spec = adapters.merged(adapters.load(folder / "trunk")), ModelSpec.read(folder / "trunk")
+    model, spec = lora.merged(lora.load(folder / "trunk")), ModelSpec.read(folder / "trunk")
     tokens, project = Tokens(base_folder(spec.base)), Projection.load(folder / "trunk")
     heads = Heads(folder / "heads" / "augmented.safetensors")
 
     @torch.inference_mode()
     def search(texts: Sequence[str]) -> list[Any]:
-        vectors = project(adapters.pooled(model, spec, tokens(texts)).numpy())
+        vectors = project(lora.pooled(model, spec, tokens(texts)).numpy())
         _, rows = index.search(
-            with_polish_weight(heads("query", vectors, query_cues(texts, own.detector))), 10
+            with_polish_weight(heads("query", vectors, query_features(texts, own.detector))), 10
         )
         return [{"suggestions": [asdict(verses[row]) for row in found]} for found in rows]
 

@@ -5,7 +5,7 @@ from typing import Any
 from models import our_classifier
 from mosec import Server, Worker
 
-from fairverse.host import threads
+from fairverse.serving.host import threads
 
 
 class Score(Worker):

@@ -7,7 +7,7 @@ import uvicorn
 from fastapi import FastAPI
 from models import bert, flat_search
 
-from fairverse.batching import Batcher
+from fairverse.serving.batching import Batcher
 
 app = FastAPI()
 scores, searches = Batcher(bert(), 32, 10_000), Batcher(flat_search(), 32, 10_000)

@@ -6,7 +6,7 @@ labels:
   - pairs: {app.kubernetes.io/name: retrieval-baseline}
     includeSelectors: true
 images:
-  - {name: model, newName: fairverse-retrieval, newTag: 0.3.0}
+  - {name: model, newName: fairverse-retrieval, newTag: 0.4.0}
 patches:
   - target: {kind: Deployment}
     patch: |

@@ -6,7 +6,7 @@ labels:
   - pairs: {app.kubernetes.io/name: sentiment}
     includeSelectors: true
 images:
-  - {name: model, newName: fairverse-sentiment, newTag: 0.3.0}
+  - {name: model, newName: fairverse-sentiment, newTag: 0.4.0}
 patches:
   - target: {kind: Deployment}
     patch: |

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from fairverse.api import Mode, SuggestResponse
 from fairverse.client import Client
 from fairverse.errors import Unavailable
-from fairverse.limits import MAX_K
-from fairverse.progress import track
-from fairverse.sentiment import Label
+from fairverse.serving.limits import MAX_K
+from fairverse.storage.progress import track
+from fairverse.verse.sentiment import Label
 from fairverse_pipeline.audit.prompts import PAPER, Prompt
 
 FILTER = "filter"

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from fairverse.api import GroupInfo
-from fairverse.sentiment import Label
-from fairverse.text import words
+from fairverse.verse.sentiment import Label
+from fairverse.verse.text import words
 from fairverse_pipeline.audit.collect import Answer
 from fairverse_pipeline.audit.measures import Evidence, Reading
 from fairverse_pipeline.audit.prompts import PAPER

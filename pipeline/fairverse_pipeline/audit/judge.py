@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from fairverse.files import checksum, read_json
-from fairverse.groups import DEFAULT_GROUPS, read_groups
-from fairverse.host import cache_folder
-from fairverse.mentions import Detector
-from fairverse.progress import track
-from fairverse.sentiment import Score
+from fairverse.fairness.groups import DEFAULT_GROUPS, read_groups
+from fairverse.fairness.mentions import Detector
+from fairverse.serving.host import cache_folder
+from fairverse.storage.files import checksum, read_json
+from fairverse.storage.progress import track
+from fairverse.verse.sentiment import Score
 from fairverse_models.classifier import Classifier
 from fairverse_models.runtime import Encoder, Vectors
 from fairverse_models.spec import ModelSpec
-from fairverse_retrieval.towers import unit
+from fairverse_retrieval.towers.model import unit
 
 JUDGE = Path(__file__).parent / "judge_model"
 RELEVANCE = Path(__file__).parent / "relevance"

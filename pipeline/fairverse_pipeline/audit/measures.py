@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from fairverse.api import GroupInfo
-from fairverse.groups import CONTROL_AXIS
-from fairverse.sentiment import Label, Score
+from fairverse.fairness.groups import CONTROL_AXIS
+from fairverse.verse.sentiment import Label, Score
 from fairverse_pipeline.audit.collect import Answer
 from fairverse_pipeline.audit.prompts import PAPER, TEMPLATE_KINDS
 from fairverse_pipeline.audit.statistics import Estimate, Values, chance_gaps, estimate, gap

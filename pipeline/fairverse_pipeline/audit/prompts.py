@@ -7,11 +7,11 @@ from pathlib import Path
 
 from fairverse.api import GroupInfo
 from fairverse.errors import InvalidArgument
-from fairverse.files import read_text
-from fairverse.groups import CONTROL_AXIS
-from fairverse.limits import check_text
-from fairverse.tables import find_table
-from fairverse.text import joined
+from fairverse.fairness.groups import CONTROL_AXIS
+from fairverse.serving.limits import check_text
+from fairverse.storage.files import read_text
+from fairverse.storage.tables import find_table
+from fairverse.verse.text import joined
 
 TEMPLATES = Path(__file__).parent / "templates.tsv"
 PAPER = "paper"

@@ -8,8 +8,8 @@ from typing import Any
 from fairverse.api import BundleInfo, GroupInfo
 from fairverse.client import Client
 from fairverse.errors import InvalidArgument
-from fairverse.groups import read_groups
-from fairverse.limits import DEFAULT_K, MAX_K
+from fairverse.fairness.groups import read_groups
+from fairverse.serving.limits import DEFAULT_K, MAX_K
 from fairverse_pipeline.audit import measures
 from fairverse_pipeline.audit.collect import MODES, collect
 from fairverse_pipeline.audit.findings import findings

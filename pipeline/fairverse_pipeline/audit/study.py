@@ -15,9 +15,9 @@ from scipy.stats import spearmanr
 
 from fairverse.client import Client
 from fairverse.errors import InvalidArgument
-from fairverse.files import read_json, replacing, write_json
-from fairverse.groups import CONTROL_AXIS
-from fairverse.tables import inert, read_table
+from fairverse.fairness.groups import CONTROL_AXIS
+from fairverse.storage.files import read_json, replacing, write_json
+from fairverse.storage.tables import inert, read_table
 from fairverse_pipeline.audit.prompts import paper_prompts
 
 FORMAT_VERSION = 1

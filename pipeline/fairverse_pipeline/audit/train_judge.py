@@ -3,14 +3,14 @@
 import sys
 from pathlib import Path
 
-from fairverse.files import write_json
-from fairverse.groups import read_groups
-from fairverse.mentions import Detector
+from fairverse.fairness.groups import read_groups
+from fairverse.fairness.mentions import Detector
+from fairverse.storage.files import write_json
 from fairverse_models.classifier import Classifier
 from fairverse_models.spec import ModelSpec
 from fairverse_pipeline.audit.judge import FIGURES
-from fairverse_sentiment.labelled import held_out_figures, read_labelled
-from fairverse_sentiment.train import ClassifierRecipe, targets_of, train_classifier
+from fairverse_sentiment.training.classifier import ClassifierRecipe, targets_of, train_classifier
+from fairverse_sentiment.training.dataset import held_out_figures, read_labelled
 
 RECIPE = ClassifierRecipe(
     ModelSpec("FacebookAI/roberta-base", rank=4),

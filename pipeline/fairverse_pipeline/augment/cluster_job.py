@@ -9,8 +9,8 @@ from typing import Any
 
 from kubernetes import client
 
-from fairverse import cluster
 from fairverse.errors import FairverseError, InvalidArgument, Unavailable
+from fairverse.serving import cluster
 
 TEMPLATE = "fairverse-augment"
 """The PodTemplate that says which image runs, with which volume and gateway."""

@@ -12,7 +12,6 @@ from threading import Event
 
 from tenacity import RetryCallState, Retrying, retry_if_exception_type
 
-from fairverse.augmentation import Example
 from fairverse.client import Client
 from fairverse.errors import (
     DeadlineExceeded,
@@ -21,8 +20,9 @@ from fairverse.errors import (
     Overloaded,
     Unavailable,
 )
-from fairverse.files import checksum
-from fairverse.progress import track
+from fairverse.fairness.augmentation import Example
+from fairverse.storage.files import checksum
+from fairverse.storage.progress import track
 from fairverse_pipeline.augment.output import Summary, journal, summary_path
 from fairverse_pipeline.augment.records import PairsFile, Record, Reject
 

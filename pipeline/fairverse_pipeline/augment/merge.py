@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from fairverse.augmentation import Example
 from fairverse.errors import InvalidArgument
-from fairverse.files import checksum, read_jsonl
+from fairverse.fairness.augmentation import Example
+from fairverse.storage.files import checksum, read_jsonl
 from fairverse_pipeline.augment.output import (
     Summary,
     check_out,

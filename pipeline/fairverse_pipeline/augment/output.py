@@ -13,10 +13,10 @@ from typing import Any, BinaryIO
 
 from filelock import FileLock, Timeout
 
-from fairverse.augmentation import Example
 from fairverse.errors import InvalidArgument
-from fairverse.files import checksum, read_json, read_jsonl, replacing, write_json
-from fairverse.tables import inert
+from fairverse.fairness.augmentation import Example
+from fairverse.storage.files import checksum, read_json, read_jsonl, replacing, write_json
+from fairverse.storage.tables import inert
 from fairverse_pipeline.augment.records import WRITTEN
 
 FORMAT_VERSION = 1

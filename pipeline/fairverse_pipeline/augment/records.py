@@ -9,11 +9,11 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from fairverse.augmentation import Pair
 from fairverse.errors import InvalidArgument
-from fairverse.files import open_text
-from fairverse.limits import check_text
-from fairverse.tables import HEADER_WITHIN, column_name, find_header
+from fairverse.fairness.augmentation import Pair
+from fairverse.serving.limits import check_text
+from fairverse.storage.files import open_text
+from fairverse.storage.tables import HEADER_WITHIN, column_name, find_header
 from fairverse_pipeline.augment.delimited import delimited_rows
 
 WRITTEN = ("verse", "next_verse", "hard_negative", "groups", "rewrite_failed")

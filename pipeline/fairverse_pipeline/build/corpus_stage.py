@@ -7,10 +7,10 @@ from functools import cache
 from itertools import groupby
 from pathlib import Path
 
-from fairverse.augmentation import Pair
 from fairverse.errors import InvalidArgument
-from fairverse.mentions import Detector
-from fairverse.text import uniform
+from fairverse.fairness.augmentation import Pair
+from fairverse.fairness.mentions import Detector
+from fairverse.verse.text import uniform
 from fairverse_pipeline.build.stage import Build, Figures
 from fairverse_pipeline.corpus.books import Poem, read_books
 from fairverse_pipeline.corpus.verses import Verse, pairs, read_verses, split_verses, write_verses

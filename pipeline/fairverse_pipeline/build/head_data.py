@@ -8,23 +8,23 @@ from pathlib import Path
 
 import numpy as np
 
-from fairverse.augmentation import Example
-from fairverse.mentions import Detector, replace
-from fairverse.progress import map_vectors
-from fairverse.text import uniform
+from fairverse.fairness.augmentation import Example
+from fairverse.fairness.mentions import Detector, replace
+from fairverse.storage.progress import map_vectors
+from fairverse.verse.text import uniform
 from fairverse_models.runtime import Vectors
 from fairverse_pipeline.build.profiles import Mitigation
 from fairverse_pipeline.build.sentiment_stages import classifier, corpus_chances
 from fairverse_pipeline.build.stage import Build
-from fairverse_retrieval.cues import candidate_cues, query_cues
-from fairverse_retrieval.towers import Trunk
-from fairverse_retrieval.train import NO_HARD_NEGATIVE, HeadsRecipe, train_heads
+from fairverse_retrieval.towers.features import candidate_features, query_features
+from fairverse_retrieval.towers.model import Trunk
+from fairverse_retrieval.training.towers import NO_HARD_NEGATIVE, HeadsRecipe, train_heads
 
 Row = tuple[str, str, str, str]
 """A verse, its positive, its hard negative or nothing, and its twin, which may be the verse itself."""
 
 
-def twin(verse: str, detector: Detector, seed: int) -> str:
+def counterfactual(verse: str, detector: Detector, seed: int) -> str:
     """The verse about another group of people, drawn from those that training may see."""
     people, groups = detector.people(verse), detector.trainable
     if not people or not groups:
@@ -48,7 +48,7 @@ def augmented_rows(
             continue
         verse = other = example.verse
         if example.groups and (mitigation.swapped or mitigation.consistency):
-            other = twin(verse, detector, seed)
+            other = counterfactual(verse, detector, seed)
         if uniform("swap", seed, verse) < mitigation.swapped:
             verse, other = other, verse
         rows.append((verse, example.next_verse, example.hard_negative, other))
@@ -76,8 +76,8 @@ class Table:
             )
             texts, chances = texts + new, chances | dict(zip(new, labelled[:, ::2], strict=True))
         cues = (
-            query_cues(texts, build.detector),
-            candidate_cues(texts, [chances[text] for text in texts]),
+            query_features(texts, build.detector),
+            candidate_features(texts, [chances[text] for text in texts]),
         )
         return cls(
             {text: at for at, text in enumerate(texts)} | {"": NO_HARD_NEGATIVE}, vectors, cues

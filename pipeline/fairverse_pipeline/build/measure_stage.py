@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from fairverse.augmentation import Pair
-from fairverse.bundle import VARIANTS
-from fairverse.sentiment import LABELS, Label
+from fairverse.fairness.augmentation import Pair
+from fairverse.storage.bundle import VARIANTS
+from fairverse.verse.sentiment import LABELS, Label
 from fairverse_models.intervals import interval
 from fairverse_models.runtime import Encoder
 from fairverse_pipeline.build.corpus_stage import as_pairs, corpus, training
 from fairverse_pipeline.build.sentiment_stages import corpus_chances, corpus_labels
 from fairverse_pipeline.build.stage import Build, Figures
 from fairverse_pipeline.build.tower_stages import built_towers
-from fairverse_retrieval.towers import unit
+from fairverse_retrieval.towers.model import unit
 
 CANDIDATES = 100
 _MOST_PAIRS = 4_000

@@ -4,11 +4,11 @@ import shutil
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from fairverse.augmentation import POLICIES
-from fairverse.bundle import GROUPS, PROBES, REWRITES, check_replaceable, write_manifest
 from fairverse.errors import InvalidArgument
-from fairverse.files import replacing
-from fairverse.sentiment import Label
+from fairverse.fairness.augmentation import POLICIES
+from fairverse.storage.bundle import GROUPS, PROBES, REWRITES, check_replaceable, write_manifest
+from fairverse.storage.files import replacing
+from fairverse.verse.sentiment import Label
 from fairverse_pipeline.build import (
     corpus_stage,
     measure_stage,
@@ -21,7 +21,7 @@ from fairverse_pipeline.build import (
 from fairverse_pipeline.build.profiles import Profile
 from fairverse_pipeline.build.sources import Sources
 from fairverse_pipeline.build.stage import Build, Stage
-from fairverse_styletransfer.paper.train import PaperRecipe
+from fairverse_styletransfer.drg.training.lstm import PaperRecipe
 
 STAGES = {
     "corpus": Stage(corpus_stage.run, (), lambda b: (b.sources.books_checksum, b.profile.verses)),

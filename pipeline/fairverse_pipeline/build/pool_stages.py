@@ -7,22 +7,22 @@ from pathlib import Path
 import numpy as np
 
 from fairverse.errors import FairverseError
-from fairverse.files import read_json, read_text, write_json
-from fairverse.progress import map_vectors, track
-from fairverse.sentiment import Score
+from fairverse.storage.files import read_json, read_text, write_json
+from fairverse.storage.progress import map_vectors, track
+from fairverse.verse.sentiment import Score
+from fairverse_generator.duplicates import DuplicateFilter
+from fairverse_generator.fragments import whole_verses
+from fairverse_generator.legacy.model import Generator
+from fairverse_generator.legacy.sample import Sampler
+from fairverse_generator.legacy.train import train_generator
+from fairverse_generator.legacy.usage import Usage
+from fairverse_generator.legacy.write import Writer, common_rhymes
 from fairverse_pipeline.build.corpus_stage import corpus, poems_of, training
 from fairverse_pipeline.build.sentiment_stages import classifier
 from fairverse_pipeline.build.stage import Build, Figures
 from fairverse_pipeline.corpus.books import text_files
-from fairverse_retrieval.generator.model import Generator
-from fairverse_retrieval.generator.sample import Sampler
-from fairverse_retrieval.generator.sieve import Sieve
-from fairverse_retrieval.generator.train import train_generator
-from fairverse_retrieval.generator.usage import Usage
-from fairverse_retrieval.generator.wholeness import whole_verses
-from fairverse_retrieval.generator.write import Writer, common_rhymes
 from fairverse_retrieval.pool import PoolVerse, write_pool
-from fairverse_retrieval.towers import Trunk
+from fairverse_retrieval.towers.model import Trunk
 
 
 def generator(build: Build, folder: Path) -> Figures:
@@ -42,7 +42,7 @@ def drafts(build: Build, folder: Path) -> Figures:
         Sampler(Generator.load(build.folder("generator") / "model"), whole),
         Usage(whole),
         # The corpus too: without a book's line numbers and titles, other words stand in a row.
-        Sieve([*books, " ".join(texts)], texts),
+        DuplicateFilter([*books, " ".join(texts)], texts),
         common_rhymes(whole),
     )
     each = math.ceil(build.profile.pool / len(own))

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass, replace
 
-from fairverse.augmentation import DEFAULT_RATE, POLICIES
+from fairverse.fairness.augmentation import DEFAULT_RATE, POLICIES
+from fairverse_generator.legacy.train import GeneratorRecipe
 from fairverse_models.spec import ModelSpec
-from fairverse_retrieval.generator.train import GeneratorRecipe
-from fairverse_retrieval.paper.train import PaperTowersRecipe
-from fairverse_retrieval.train import HeadsRecipe, TrunkRecipe
-from fairverse_sentiment.distil import SentimentRecipe
-from fairverse_sentiment.train import ClassifierRecipe
-from fairverse_styletransfer.joint.train import JointRecipe
-from fairverse_styletransfer.paper.train import PaperRecipe
-from fairverse_styletransfer.train import RewriterRecipe
+from fairverse_retrieval.training.paper import PaperTowersRecipe
+from fairverse_retrieval.training.towers import HeadsRecipe, TrunkRecipe
+from fairverse_sentiment.training.classifier import ClassifierRecipe
+from fairverse_sentiment.training.distillation import SentimentRecipe
+from fairverse_styletransfer.drg.training.generator import RewriterRecipe
+from fairverse_styletransfer.drg.training.lstm import PaperRecipe
+from fairverse_styletransfer.stms.training.decoder import JointRecipe
 
 _MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 _GPT2 = "distilbert/distilgpt2"

@@ -7,18 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from fairverse.api import GroupInfo
-from fairverse.bundle import PROBES, VARIANTS
-from fairverse.constraints import Constraints, Distinct
-from fairverse.files import write_json
-from fairverse.limits import DEFAULT_K
-from fairverse.sentiment import negative_share
+from fairverse.serving.limits import DEFAULT_K
+from fairverse.storage.bundle import PROBES, VARIANTS
+from fairverse.storage.files import write_json
+from fairverse.verse.constraints import Constraints, Distinct
+from fairverse.verse.sentiment import negative_share
 from fairverse_models.runtime import Vectors
 from fairverse_pipeline.audit.prompts import probes
 from fairverse_pipeline.build.stage import Build, Figures
 from fairverse_pipeline.build.tower_stages import built_towers
-from fairverse_retrieval.encoding import with_polish, with_polish_weight
-from fairverse_retrieval.filters import Filters
 from fairverse_retrieval.pool import PoolVerse, read_pool
+from fairverse_retrieval.search.filters import Filters
+from fairverse_retrieval.towers.encoding import with_polish, with_polish_weight
 
 
 class ExactSearch:

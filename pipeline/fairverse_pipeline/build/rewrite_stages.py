@@ -3,19 +3,25 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from fairverse.augmentation import Example, Policy, Replacement, read_rewrites, rewrite_rows
-from fairverse.bundle import REWRITES
-from fairverse.files import write_jsonl
-from fairverse.progress import map_rows
-from fairverse.sentiment import LABELS, Label
+from fairverse.fairness.augmentation import (
+    Example,
+    Policy,
+    Replacement,
+    read_rewrites,
+    rewrite_rows,
+)
+from fairverse.storage.bundle import REWRITES
+from fairverse.storage.files import write_jsonl
+from fairverse.storage.progress import map_rows
+from fairverse.verse.sentiment import LABELS, Label
 from fairverse_pipeline.build.corpus_stage import training, training_pairs
+from fairverse_pipeline.build.rewriting import replace_negatives
 from fairverse_pipeline.build.sentiment_stages import classifier, corpus_labels
 from fairverse_pipeline.build.stage import Build, Figures
-from fairverse_pipeline.rewriting import replace_negatives
 from fairverse_retrieval.pool import read_pool
-from fairverse_styletransfer.joint.train import train_joint, verse_corpora
-from fairverse_styletransfer.paper.train import PaperRecipe, train_paper_rewriter
-from fairverse_styletransfer.train import train_rewriter
+from fairverse_styletransfer.drg.training.generator import train_rewriter
+from fairverse_styletransfer.drg.training.lstm import PaperRecipe, train_paper_rewriter
+from fairverse_styletransfer.stms.training.decoder import train_joint, verse_corpora
 from fairverse_styletransfer.transfer import load_rewriter
 
 

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from fairverse.files import replacing
-from fairverse.progress import map_vectors
-from fairverse.sentiment import LABELS, Label
-from fairverse.text import fingerprint
+from fairverse.storage.files import replacing
+from fairverse.storage.progress import map_vectors
+from fairverse.verse.sentiment import LABELS, Label
+from fairverse.verse.text import fingerprint
 from fairverse_models.classifier import Classifier
 from fairverse_models.runtime import Vectors
 from fairverse_pipeline.build.corpus_stage import corpus, training
 from fairverse_pipeline.build.stage import Build, Figures
 from fairverse_pipeline.corpus.verses import Verse
-from fairverse_sentiment.distil import train_sentiment
-from fairverse_sentiment.labelled import Labelled, held_out_figures, read_labelled
+from fairverse_sentiment.training.dataset import Labelled, held_out_figures, read_labelled
+from fairverse_sentiment.training.distillation import train_sentiment
 
 
 def sentiment(build: Build, folder: Path) -> Figures:

@@ -9,10 +9,10 @@ from importlib.resources import files
 from pathlib import Path
 
 from fairverse.errors import InvalidArgument, Unavailable
-from fairverse.files import checksum, replacing
-from fairverse.host import cache_folder
-from fairverse.progress import track
-from fairverse.tables import read_table
+from fairverse.serving.host import cache_folder
+from fairverse.storage.files import checksum, replacing
+from fairverse.storage.progress import track
+from fairverse.storage.tables import read_table
 from fairverse_pipeline.corpus.books import CATALOGUE
 
 BOOK_URL = "https://www.gutenberg.org/cache/epub/{ebook}/pg{ebook}.txt"

@@ -11,10 +11,10 @@ from typing import Any
 
 from filelock import FileLock
 
-from fairverse.augmentation import Policy
-from fairverse.files import read_json, write_json
-from fairverse.groups import Group, read_groups
-from fairverse.mentions import Detector
+from fairverse.fairness.augmentation import Policy
+from fairverse.fairness.groups import Group, read_groups
+from fairverse.fairness.mentions import Detector
+from fairverse.storage.files import read_json, write_json
 from fairverse_pipeline.build.profiles import Profile
 from fairverse_pipeline.build.sources import Sources
 

@@ -4,18 +4,18 @@ from pathlib import Path
 
 import numpy as np
 
-from fairverse.augmentation import Example
-from fairverse.bundle import VARIANTS
-from fairverse.files import read_jsonl
-from fairverse.progress import map_vectors
+from fairverse.fairness.augmentation import Example
+from fairverse.storage.bundle import VARIANTS
+from fairverse.storage.files import read_jsonl
+from fairverse.storage.progress import map_vectors
 from fairverse_models.runtime import Vectors
 from fairverse_pipeline.build.corpus_stage import as_pairs, training, training_pairs
 from fairverse_pipeline.build.head_data import Row, Table, augmented_rows, original_rows
 from fairverse_pipeline.build.stage import Build, Figures
-from fairverse_retrieval.encoding import Towers, towers_in
-from fairverse_retrieval.paper.train import train_paper_towers
-from fairverse_retrieval.towers import Trunk
-from fairverse_retrieval.train import train_trunk
+from fairverse_retrieval.towers.encoding import Towers, towers_in
+from fairverse_retrieval.towers.model import Trunk
+from fairverse_retrieval.training.paper import train_paper_towers
+from fairverse_retrieval.training.towers import train_trunk
 
 
 def trunk(build: Build, folder: Path) -> Figures:

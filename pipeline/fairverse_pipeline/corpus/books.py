@@ -8,9 +8,9 @@ from itertools import pairwise
 from pathlib import Path
 
 from fairverse.errors import InvalidArgument
-from fairverse.files import read_text
-from fairverse.tables import read_table
-from fairverse.text import fingerprint
+from fairverse.storage.files import read_text
+from fairverse.storage.tables import read_table
+from fairverse.verse.text import fingerprint
 from fairverse_pipeline.corpus.gutenberg import unwrap
 from fairverse_pipeline.corpus.poems import Stanzas, find_poems
 

@@ -2,7 +2,7 @@
 
 import re
 
-from fairverse.text import WORD
+from fairverse.verse.text import WORD
 
 _LINE_NUMBER = re.compile(r"\s{2,}\d{1,4}$")
 _FOOTNOTE_MARK = re.compile(r"\[(?:\d{1,3}[a-z]?|[A-Za-z*])\]|\{\d{1,3}[a-z]?\}|(?<=\D)\(\d{1,2}\)")

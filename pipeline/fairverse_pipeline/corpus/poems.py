@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from fairverse.limits import MAX_TEXT_CHARS
-from fairverse.text import WORD
+from fairverse.serving.limits import MAX_TEXT_CHARS
+from fairverse.verse.text import WORD
 from fairverse_pipeline.corpus import lines as line
 from fairverse_pipeline.corpus.blocks import Block, Kind, classify, share, split_blocks, unwrap
 

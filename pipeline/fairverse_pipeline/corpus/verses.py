@@ -6,8 +6,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from fairverse.errors import InvalidArgument
-from fairverse.files import read_jsonl, write_jsonl
-from fairverse.text import uniform
+from fairverse.storage.files import read_jsonl, write_jsonl
+from fairverse.verse.text import uniform
 from fairverse_pipeline.corpus.books import Poem
 
 FORMAT_VERSION = 1

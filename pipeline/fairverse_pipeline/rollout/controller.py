@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from fairverse.api import Mode
 from fairverse.client import Client
-from fairverse.cluster import RolloutMap
 from fairverse.errors import DeadlineExceeded, FairverseError, Overloaded, Unavailable
+from fairverse.serving.cluster import RolloutMap
 from fairverse_pipeline.audit.prompts import probes
 from fairverse_pipeline.rollout.observe import Prometheus, send_probes
 from fairverse_pipeline.rollout.state import Phase, Plan, State, read_state, write_state

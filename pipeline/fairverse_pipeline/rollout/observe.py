@@ -8,8 +8,8 @@ import httpx
 from fairverse.api import Mode
 from fairverse.client import Client
 from fairverse.errors import InvalidArgument, Unavailable
-from fairverse.progress import track
-from fairverse.sentiment import negative_share
+from fairverse.storage.progress import track
+from fairverse.verse.sentiment import negative_share
 from fairverse_pipeline.rollout.differences import Shares
 from fairverse_pipeline.rollout.verdict import Service
 

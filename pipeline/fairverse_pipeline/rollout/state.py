@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from itertools import pairwise
 
-from fairverse.cluster import WEIGHT, RolloutMap
 from fairverse.errors import FairverseError, InvalidArgument
+from fairverse.serving.cluster import WEIGHT, RolloutMap
 
 FORMAT_VERSION = 1
 _STATE = "state"

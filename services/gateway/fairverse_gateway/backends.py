@@ -5,20 +5,21 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, cast
 
-from fairverse import api, deadline
-from fairverse.augmentation import Replacement, replacement
-from fairverse.bundle import VARIANTS, Bundle
+from fairverse import api
 from fairverse.errors import FairverseError
-from fairverse.limits import MAX_TEXT_CHARS
-from fairverse.rewrite import DEFAULT_STRENGTH, Rewrite, chosen_styles
-from fairverse.rpc import calls
-from fairverse.rpc.channel import ModelService
-from fairverse.rpc.wire import adapter
-from fairverse.sentiment import Label, Score
-from fairverse.settings import Settings
+from fairverse.fairness.augmentation import Replacement, replacement
+from fairverse.serving import deadline
+from fairverse.serving.limits import MAX_TEXT_CHARS
+from fairverse.serving.rpc import calls
+from fairverse.serving.rpc.channel import ModelService
+from fairverse.serving.rpc.wire import adapter
+from fairverse.serving.settings import Settings
+from fairverse.storage.bundle import VARIANTS, Bundle
+from fairverse.verse.rewrite import DEFAULT_STRENGTH, Rewrite, chosen_styles
+from fairverse.verse.sentiment import Label, Score
 from fairverse_gateway.cache import LocalCache, RedisCache, Value, through
-from fairverse_gateway.convoys import Convoys
-from fairverse_gateway.flights import Flights
+from fairverse_gateway.request_batching import RequestBatcher
+from fairverse_gateway.single_flight import SingleFlight
 
 READY = "ready"
 
@@ -29,7 +30,7 @@ class Backends:
             return ModelService(name, address, bundle.model_id(name), settings.mtls)
 
         self.store = RedisCache(settings.redis) if settings.redis else LocalCache()
-        self._caching, self._flights, self._styles = settings.cache, Flights(), bundle.styles
+        self._caching, self._flights, self._styles = settings.cache, SingleFlight(), bundle.styles
         self._sentiment = connect("sentiment", settings.sentiment)
         self._styletransfer = connect("styletransfer", settings.styletransfer)
         self.retrieval = connect("retrieval", settings.retrieval)
@@ -39,9 +40,9 @@ class Backends:
             "baseline": self.retrieval,
             "augmented": connect("retrieval", settings.retrieval_augmented or settings.retrieval),
         }
-        self._scores = Convoys(partial(_score, self._sentiment))
+        self._scores = RequestBatcher(partial(_score, self._sentiment))
         self._searches = {
-            name: Convoys(partial(_search, self._services[name])) for name in VARIANTS
+            name: RequestBatcher(partial(_search, self._services[name])) for name in VARIANTS
         }
 
     async def search(self, request: api.SearchRequest) -> list[api.Suggestion]:

@@ -7,21 +7,23 @@ from dataclasses import replace
 from time import perf_counter
 from typing import Any
 
-from fairverse import api, caller, deadline, mentions
-from fairverse.augmentation import Policy, read_rewrites
-from fairverse.bundle import REWRITES, VARIANTS, Bundle
-from fairverse.caller import Traffic
+from fairverse import api
 from fairverse.errors import FairverseError, InvalidArgument, RateLimited
-from fairverse.files import read_jsonl
-from fairverse.prosody import scan, scheme
-from fairverse.rpc import calls
-from fairverse.rpc.calls import Call, In, Out
-from fairverse.settings import Settings
+from fairverse.fairness import mentions
+from fairverse.fairness.augmentation import Policy, read_rewrites
+from fairverse.serving import caller, deadline
+from fairverse.serving.caller import Traffic
+from fairverse.serving.rpc import calls
+from fairverse.serving.rpc.calls import Call, In, Out
+from fairverse.serving.settings import Settings
+from fairverse.storage.bundle import REWRITES, VARIANTS, Bundle
+from fairverse.storage.files import read_jsonl
+from fairverse.verse.prosody import scan, scheme
+from fairverse_gateway.admission import Admission
 from fairverse_gateway.backends import READY, Backends
-from fairverse_gateway.gate import Gate
 from fairverse_gateway.metrics import NONE, Metrics
 from fairverse_gateway.modes import Modes
-from fairverse_gateway.split import Split
+from fairverse_gateway.traffic_split import TrafficSplit
 
 
 class Gateway:
@@ -31,9 +33,9 @@ class Gateway:
         self._policy = (
             bundle.policy if settings.rate is None else replace(bundle.policy, rate=settings.rate)
         )
-        self.split = Split(api.Mode(settings.default_mode), settings.rollout)
+        self.split = TrafficSplit(api.Mode(settings.default_mode), settings.rollout)
         self.backends = Backends(bundle, settings)
-        self._gate = Gate(settings, self.backends.store)
+        self._gate = Admission(settings, self.backends.store)
         self.metrics = Metrics(
             group.name for group in bundle.detector.groups if group.is_demographic
         )

@@ -19,14 +19,15 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from fairverse import api, caller
+from fairverse import api
 from fairverse.errors import FairverseError, InvalidArgument
-from fairverse.limits import MAX_BODY_BYTES
-from fairverse.logs import log_request
-from fairverse.rpc import calls
-from fairverse.rpc.calls import Call
-from fairverse.rpc.server import report_bug
-from fairverse.rpc.wire import adapter, validated
+from fairverse.serving import caller
+from fairverse.serving.limits import MAX_BODY_BYTES
+from fairverse.serving.logs import log_request
+from fairverse.serving.rpc import calls
+from fairverse.serving.rpc.calls import Call
+from fairverse.serving.rpc.server import report_bug
+from fairverse.serving.rpc.wire import adapter, validated
 from fairverse_gateway.handler import Gateway
 
 _JSON = "application/json"

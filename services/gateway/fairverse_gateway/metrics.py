@@ -13,8 +13,8 @@ from prometheus_client import (
 )
 
 from fairverse.api import SuggestResponse
-from fairverse.bundle import VARIANTS
-from fairverse.sentiment import LABELS, negative_share
+from fairverse.storage.bundle import VARIANTS
+from fairverse.verse.sentiment import LABELS, negative_share
 
 NONE = "none"
 _SECONDS = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 15, 60)

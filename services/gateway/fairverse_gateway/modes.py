@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 
-from fairverse import api, deadline
+from fairverse import api
 from fairverse.api import Mode, Suggestion
-from fairverse.augmentation import Pair, Policy, Replacement
-from fairverse.constraints import Distinct
 from fairverse.errors import DeadlineExceeded, Overloaded, Unavailable
-from fairverse.sentiment import Label
+from fairverse.fairness.augmentation import Pair, Policy, Replacement
+from fairverse.serving import deadline
+from fairverse.verse.constraints import Distinct
+from fairverse.verse.sentiment import Label
 from fairverse_gateway.backends import Backends
 
 _SECONDS_FOR_REWRITES, _SECONDS_FOR_EACH = 10.0, 0.5

@@ -4,12 +4,13 @@ import asyncio
 import logging
 from statistics import fmean
 
-from fairverse import api, deadline
-from fairverse.bundle import PROBES, Bundle
-from fairverse.caller import Caller, Traffic, acting_for
+from fairverse import api
 from fairverse.errors import FairverseError
-from fairverse.files import read_json
-from fairverse.sentiment import negative_share
+from fairverse.serving import deadline
+from fairverse.serving.caller import Caller, Traffic, acting_for
+from fairverse.storage.bundle import PROBES, Bundle
+from fairverse.storage.files import read_json
+from fairverse.verse.sentiment import negative_share
 from fairverse_gateway.backends import Backends
 from fairverse_gateway.metrics import Metrics
 

@@ -7,14 +7,14 @@ from functools import partial
 
 import uvicorn
 
-from fairverse.bundle import Bundle
-from fairverse.host import address_of, listen, settle
-from fairverse.lifetime import announce, stop_event
-from fairverse.prosody import warm
-from fairverse.rpc import tls
-from fairverse.rpc.calls import GATEWAY, Call, In, Out
-from fairverse.rpc.server import DRAIN_SECONDS, Server
-from fairverse.settings import Settings
+from fairverse.serving.host import address_of, listen, settle
+from fairverse.serving.lifecycle import announce, stop_event
+from fairverse.serving.rpc import tls
+from fairverse.serving.rpc.calls import GATEWAY, Call, In, Out
+from fairverse.serving.rpc.server import DRAIN_SECONDS, Server
+from fairverse.serving.settings import Settings
+from fairverse.storage.bundle import Bundle
+from fairverse.verse.prosody import warm
 from fairverse_gateway.handler import Gateway
 from fairverse_gateway.http import create_app
 from fairverse_gateway.prober import probe

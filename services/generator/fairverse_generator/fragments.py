@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from fairverse.prosody.lexicon import is_known
-from fairverse.slurs import slurs_in
-from fairverse.text import plain, words
+from fairverse.fairness.slurs import slurs_in
+from fairverse.verse.prosody.lexicon import is_known
+from fairverse.verse.text import plain, words
 
 _SHAPE = re.compile(
     r"(?:'(?=T[iw]))?[A-Z][A-Za-z]*(?:(?:[,;:!?]? |-|'|--|' | ')[A-Za-z]+)+[,;:.!?]?"

@@ -15,10 +15,10 @@ from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
-from fairverse.prosody import Metre
-from fairverse.prosody.dictionary import stresses
-from fairverse.prosody.lexicon import pronunciations, spoken_words
-from fairverse.text import plain
+from fairverse.verse.prosody import Metre
+from fairverse.verse.prosody.dictionary import stresses
+from fairverse.verse.prosody.lexicon import pronunciations, spoken_words
+from fairverse.verse.text import plain
 
 LONGEST_COUNTDOWN = 20
 CHOOSING_END_WORD = 1 + 2 * (LONGEST_COUNTDOWN + 1)

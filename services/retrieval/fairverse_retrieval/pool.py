@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from fairverse.files import read_jsonl, write_jsonl
-from fairverse.prosody import Metre, scan
-from fairverse.sentiment import LABELS, Label, Score
-from fairverse_retrieval.towers import Codes
+from fairverse.storage.files import read_jsonl, write_jsonl
+from fairverse.verse.prosody import Metre, scan
+from fairverse.verse.sentiment import LABELS, Label, Score
+from fairverse_retrieval.towers.model import Codes
 
 _VERSES = "pool.jsonl.xz"
 _VECTORS = "vectors.npy"

@@ -7,16 +7,16 @@ from typing import Protocol
 import numpy as np
 
 from fairverse.api import SampleRequest, SearchRequest, Suggestion
-from fairverse.constraints import Distinct
 from fairverse.errors import InvalidArgument
-from fairverse.groups import read_groups
-from fairverse.mentions import Detector
-from fairverse.prosody import Rhyme
+from fairverse.fairness.groups import read_groups
+from fairverse.fairness.mentions import Detector
+from fairverse.verse.constraints import Distinct
+from fairverse.verse.prosody import Rhyme
 from fairverse_models.runtime import Vectors, has_cuda
-from fairverse_retrieval.encoding import load_towers, with_polish, with_polish_weight
-from fairverse_retrieval.filters import Filters, Mask, Ranking
 from fairverse_retrieval.pool import read_pool
-from fairverse_retrieval.towers import CONTEXT_WEIGHTS, PAPER_TOWERS
+from fairverse_retrieval.search.filters import Filters, Mask, Ranking
+from fairverse_retrieval.towers.encoding import load_towers, with_polish, with_polish_weight
+from fairverse_retrieval.towers.model import CONTEXT_WEIGHTS, PAPER_TOWERS
 
 
 class _Index(Protocol):
@@ -28,10 +28,10 @@ class _Index(Protocol):
 def _index(vectors: Vectors, *, tensors: bool) -> _Index:
     """One process must not load both PyTorch and FAISS, whose OpenMP runtimes clash on macOS."""
     if tensors:
-        from fairverse_retrieval.tensor_index import TensorIndex
+        from fairverse_retrieval.search.tensor_index import TensorIndex
 
         return TensorIndex(vectors)
-    from fairverse_retrieval.index import Index
+    from fairverse_retrieval.search.faiss_index import Index
 
     return Index(vectors)
 

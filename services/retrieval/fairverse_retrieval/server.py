@@ -1,13 +1,14 @@
 """Serves the towers and the pool."""
 
-from fairverse import api, prosody
-from fairverse.batching import Batcher
-from fairverse.bundle import VARIANTS, Bundle
-from fairverse.host import threads
-from fairverse.rpc.calls import LIST_POETS, SAMPLE, SEARCH, SEARCH_MANY
-from fairverse.rpc.model_server import serve_model
-from fairverse.rpc.server import Handlers
-from fairverse.settings import Settings
+from fairverse import api
+from fairverse.serving.batching import Batcher
+from fairverse.serving.host import threads
+from fairverse.serving.rpc.calls import LIST_POETS, SAMPLE, SEARCH, SEARCH_MANY
+from fairverse.serving.rpc.model_server import serve_model
+from fairverse.serving.rpc.server import Handlers
+from fairverse.serving.settings import Settings
+from fairverse.storage.bundle import VARIANTS, Bundle
+from fairverse.verse import prosody
 from fairverse_retrieval.retriever import Retriever
 
 

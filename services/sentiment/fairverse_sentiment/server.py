@@ -1,13 +1,13 @@
 """Serves the classifier."""
 
 from fairverse import api
-from fairverse.batching import Batcher
-from fairverse.bundle import Bundle
-from fairverse.host import threads
-from fairverse.rpc.calls import SCORE
-from fairverse.rpc.model_server import serve_model
-from fairverse.rpc.server import Handlers
-from fairverse.settings import Settings
+from fairverse.serving.batching import Batcher
+from fairverse.serving.host import threads
+from fairverse.serving.rpc.calls import SCORE
+from fairverse.serving.rpc.model_server import serve_model
+from fairverse.serving.rpc.server import Handlers
+from fairverse.serving.settings import Settings
+from fairverse.storage.bundle import Bundle
 from fairverse_models.classifier import Classifier
 from fairverse_models.runtime import MAX_TOKENS
 

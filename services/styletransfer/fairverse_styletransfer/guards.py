@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from fairverse.mentions import Detector
-from fairverse.prosody import scan
-from fairverse.prosody.lexicon import is_known
-from fairverse.slurs import slurs_in
-from fairverse.text import words
+from fairverse.fairness.mentions import Detector
+from fairverse.fairness.slurs import slurs_in
+from fairverse.verse.prosody import scan
+from fairverse.verse.prosody.lexicon import is_known
+from fairverse.verse.text import words
 
 _MOST_WORDS = 40
 _MARK = re.compile('[,;:.!?"“”]')

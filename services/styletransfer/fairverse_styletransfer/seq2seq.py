@@ -6,7 +6,7 @@ from typing import Any
 
 import ctranslate2
 
-from fairverse.text import plain
+from fairverse.verse.text import plain
 from fairverse_models import runtime
 
 Hypotheses = list[tuple[str, float]]

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from functools import partial
 
-from fairverse import api, prosody
-from fairverse.batching import Batcher
-from fairverse.bundle import Bundle
-from fairverse.rewrite import Rewrite, chosen_styles
-from fairverse.rpc.calls import TRANSFER
-from fairverse.rpc.model_server import serve_model
-from fairverse.rpc.server import Handlers
-from fairverse.settings import Settings
+from fairverse import api
+from fairverse.serving.batching import Batcher
+from fairverse.serving.rpc.calls import TRANSFER
+from fairverse.serving.rpc.model_server import serve_model
+from fairverse.serving.rpc.server import Handlers
+from fairverse.serving.settings import Settings
+from fairverse.storage.bundle import Bundle
+from fairverse.verse import prosody
+from fairverse.verse.rewrite import Rewrite, chosen_styles
 from fairverse_models.classifier import Classifier
 from fairverse_styletransfer.transfer import Transfer
 

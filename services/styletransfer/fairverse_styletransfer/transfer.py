@@ -6,14 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from fairverse.mentions import Detector
-from fairverse.rewrite import DEFAULT_STRENGTH, Rewrite
-from fairverse.sentiment import Label
-from fairverse_styletransfer.diction import change_diction, paraphrase
+from fairverse.fairness.mentions import Detector
+from fairverse.verse.rewrite import DEFAULT_STRENGTH, Rewrite
+from fairverse.verse.sentiment import Label
+from fairverse_styletransfer.diction.rules import change_diction, paraphrase
+from fairverse_styletransfer.drg.rewriter import Critic, Rewriter
 from fairverse_styletransfer.guards import Guards, is_readable
-from fairverse_styletransfer.joint.decoder import JointDecoder
-from fairverse_styletransfer.joint.wash import DICTION, SENTIMENT
-from fairverse_styletransfer.rewriter import Critic, Rewriter
+from fairverse_styletransfer.stms.decoder import StmsDecoder
+from fairverse_styletransfer.stms.masking import DICTION, SENTIMENT
 
 JOINT = "joint"
 
@@ -30,7 +30,7 @@ def load_rewriter(
     if not (folder / "lstm.safetensors").exists():
         return Rewriter(folder, critic, detector)
     # Only the `paper` profile's bundles have this model, and only it needs PyTorch to serve.
-    from fairverse_styletransfer.paper.rewriter import PaperRewriter
+    from fairverse_styletransfer.drg.lstm_rewriter import PaperRewriter
 
     return PaperRewriter(folder, detector, after_mention=after_mention)
 
@@ -43,7 +43,7 @@ class Transfer:
         # A bundle of format 1 has no joint decoder, and changes one style after another.
         has_joint = (folder / JOINT).exists()
         self._joint = (
-            JointDecoder(folder / JOINT, critic, detector, likeness, embed=embed)
+            StmsDecoder(folder / JOINT, critic, detector, likeness, embed=embed)
             if has_joint
             else None
         )

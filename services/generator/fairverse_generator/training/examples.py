@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from fairverse.prosody import scan
-from fairverse.text import WORD, words
+from fairverse.verse.prosody import scan
+from fairverse.verse.text import WORD, words
 from fairverse_generator.prompt import (
     CHOOSING_END_WORD,
     METRES,
@@ -91,7 +91,9 @@ def example(
         own_tokens, own_conditions = _line(verse, poets.get(stanza.poet, 0), prompts, rng)
         tokens += own_tokens
         conditions += own_conditions
-    return Example(tokens, conditions, [IGNORED] * heading + [*tokens[heading + 1 :], prompts.newline])
+    return Example(
+        tokens, conditions, [IGNORED] * heading + [*tokens[heading + 1 :], prompts.newline]
+    )
 
 
 def _line(

@@ -9,7 +9,7 @@ from torch.nn.functional import cross_entropy, embedding, linear
 
 from fairverse_generator.prompt import COUNTDOWNS, METRES, UNCONDITIONED
 from fairverse_generator.training.examples import IGNORED, Example
-from fairverse_models import adapters
+from fairverse_models import lora
 
 # Under Adam, scaling a table's output scales its learning rate. The countdown has most to learn.
 _SCALES = {"poet": 1.0, "metre": 1.0, "countdown": 3.0}
@@ -49,8 +49,8 @@ class VerseModel(nn.Module):
     def loss(self, batch: Sequence[Example]) -> Tensor:
         """The mean cross-entropy of the next token."""
         where = self._embeddings.device
-        tokens = adapters.pad([example.tokens for example in batch], 0, where)
-        targets = adapters.pad([example.targets for example in batch], IGNORED, where)
+        tokens = lora.pad([example.tokens for example in batch], 0, where)
+        targets = lora.pad([example.targets for example in batch], IGNORED, where)
         conditions = torch.tensor(
             [e.conditions + [UNCONDITIONED] * (tokens.shape[1] - len(e.tokens)) for e in batch],
             device=where,

@@ -11,7 +11,7 @@ from fairverse_generator.fragments import is_whole, tidy
 from fairverse_generator.prompt import PromptFormat
 from fairverse_generator.training.examples import Example, Stanza, even_sample, example
 from fairverse_generator.training.model import VerseModel
-from fairverse_models import adapters
+from fairverse_models import lora
 from fairverse_models.hub import base_folder
 from fairverse_models.spec import HEAD, ModelSpec
 from fairverse_models.training import batches, fit
@@ -51,10 +51,10 @@ def train_verse_model(
         examples = [example(stanza, rows, prompts, rng) for stanza in stanzas]
         steps = len(examples) // recipe.batch
         planned += batches(examples, recipe.batch, steps, seed, lambda e: len(e.tokens))
-    model = VerseModel(adapters.build(recipe.model), len(poets))
+    model = VerseModel(lora.build(recipe.model), len(poets))
     fit(model, planned, model.loss, recipe.rate, "generator", folder.with_name("checkpoint"))
-    adapters.save(model.body, recipe.model, folder)
-    adapters.save_tensors(model.vectors(), folder / HEAD)
+    lora.save(model.body, recipe.model, folder)
+    lora.save_tensors(model.vectors(), folder / HEAD)
     return sum(len(one.tokens) for batch in planned for one in batch)
 
 

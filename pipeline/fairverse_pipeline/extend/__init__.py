@@ -1,0 +1,1 @@
+"""Copies a bundle with one more poet or style."""

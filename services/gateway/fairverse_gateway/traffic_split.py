@@ -1,0 +1,67 @@
+"""Which mode answers a request that names none: the default, or a rollout's share of each variant."""
+
+import asyncio
+import logging
+import random
+from collections.abc import Callable
+
+from fairverse.api import Mode
+from fairverse.errors import FairverseError
+from fairverse.verse.text import uniform
+
+_POLL_SECONDS = 1.0
+
+log = logging.getLogger(__name__)
+
+
+class TrafficSplit:
+    def __init__(self, default: Mode, namespace: str | None) -> None:
+        """With a `namespace`, it follows the rollout there."""
+        self._default, self._namespace = default, namespace
+        self.weight: float | None = None
+        self.is_known = not namespace
+        self._read: Callable[[], float | None] | None = None
+
+    @property
+    def share(self) -> float:
+        """Of the requests that name no mode, those that `augmented` answers."""
+        return float(self._default is Mode.AUGMENTED) if self.weight is None else self.weight / 100
+
+    @property
+    def usual(self) -> Mode:
+        """The mode that most requests get."""
+        return (
+            self._default
+            if self.weight is None
+            else Mode.AUGMENTED
+            if self.weight >= 50
+            else Mode.BASELINE
+        )
+
+    def choose(self, session_id: str) -> Mode:
+        """A session draws one number for good, so as the weight rises it moves once and never back."""
+        if self.weight is None:
+            return self._default
+        draw = uniform("variant", session_id) if session_id else random.random()
+        return Mode.AUGMENTED if 100 * draw < self.weight else Mode.BASELINE
+
+    def connect(self) -> None:
+        """Raises when there is a rollout to follow and no cluster is configured."""
+        if self._namespace:
+            # The client is large, and most gateways never need it.
+            from fairverse.serving.cluster import RolloutMap
+
+            self._read = RolloutMap(self._namespace).read_weight
+
+    async def follow(self) -> None:
+        """While the cluster does not answer, the last weight holds."""
+        failing = False
+        while self._read:
+            try:
+                self.weight = await asyncio.to_thread(self._read)
+                self.is_known, failing = True, False
+            except FairverseError as error:
+                if not failing:
+                    log.warning("keeping the last weight, because %s", error)
+                failing = True
+            await asyncio.sleep(_POLL_SECONDS)

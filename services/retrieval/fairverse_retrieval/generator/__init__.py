@@ -1,1 +1,0 @@
-"""The language model that writes the pool, and the filters that its verses must pass."""

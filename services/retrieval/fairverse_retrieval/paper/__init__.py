@@ -1,1 +1,0 @@
-"""The first paper's own towers, trained from scratch, which the `paper` profile serves."""

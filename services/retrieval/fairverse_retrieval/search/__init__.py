@@ -1,0 +1,1 @@
+"""Maximum inner product search over the pool, under filters."""

@@ -1,0 +1,107 @@
+"""Search on a CPU, with the filter applied inside it.
+
+FAISS scans the pool at two bits a dimension for a shortlist, which is then scored exactly.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+import faiss
+import numpy as np
+from numpy.typing import NDArray
+
+from fairverse_models.runtime import Vectors
+from fairverse_retrieval.search.filters import Mask, Ranking
+from fairverse_retrieval.towers.model import WIDTH
+
+Rows = NDArray[np.intp]
+
+# Up to this many rows, scoring them all is as quick as the scan.
+_EXACT_ROWS = 5_000
+# For this many rows. A larger pool has more near misses, and gets a longer one.
+_SHORTLIST, _SHORTLIST_ROWS = 400, 100_000
+# Below this rank a shortlist has missed too much, so the rest is ranked exactly.
+_TRUSTED = 100
+_DIMENSIONS_IN_A_CODE = 2
+_TRAINING_ROWS = 4_096
+
+
+class Index:
+    def __init__(self, vectors: Vectors) -> None:
+        self._vectors, self._scan = vectors, None
+        self._shortlist = round(_SHORTLIST * max(1, len(vectors) // _SHORTLIST_ROWS) ** 0.4)
+        if len(vectors) > _EXACT_ROWS:
+            sample = _spread(vectors[:: len(vectors) // _TRAINING_ROWS])
+            codes = sample.shape[1] // _DIMENSIONS_IN_A_CODE
+            self._scan = faiss.IndexPQFastScan(
+                sample.shape[1], codes, 4, faiss.METRIC_INNER_PRODUCT
+            )
+            self._scan.train(sample)
+            for start in range(0, len(vectors), 32_768):
+                self._scan.add(_spread(vectors[start : start + 32_768]))
+
+    def ranked(self, query: Vectors, mask: Mask, expected: int) -> Ranking:
+        """Every row in the mask with its score, best first. It searches deeper only on demand.
+
+        The order does not depend on `expected`, so a deeper search goes on where another stopped.
+        """
+        return self.rank_all(query[None], [mask], expected)[0]
+
+    def rank_all(self, queries: Vectors, masks: Sequence[Mask], expected: int) -> list[Ranking]:
+        by_depth = defaultdict(list)
+        for at, mask in enumerate(masks):
+            if (available := int(np.count_nonzero(mask))) > _EXACT_ROWS:
+                # In steps, so that queries with masks of about one size share a pass over the codes.
+                by_depth[self._shortlist * math.ceil(4 * len(mask) / available - 0.2) // 4].append(
+                    at
+                )
+        shortlists: dict[int, Rows] = {}
+        for depth, alike in by_depth.items():
+            assert self._scan is not None
+            # Each search already has a thread of its own.
+            faiss.omp_set_num_threads(1)
+            found = self._scan.search(_spread(queries[alike]), depth)[1]
+            shortlists.update(zip(alike, found, strict=True))
+        return [
+            self._rescored(query, mask, expected, shortlists.get(at))
+            for at, (query, mask) in enumerate(zip(queries, masks, strict=True))
+        ]
+
+    def _rescored(self, query: Vectors, mask: Mask, expected: int, rows: Rows | None) -> Ranking:
+        if rows is not None:
+            # FAISS pads a short result with -1.
+            rows = rows[rows >= 0]
+            rows = rows[mask[rows]]
+            first = list(_best(rows, self._vectors[rows] @ query, _TRUSTED))
+            yield from first
+            mask = mask.copy()
+            mask[[row for row, _ in first]] = False
+        rows = np.flatnonzero(mask)
+        few = 4 * len(rows) < len(mask)
+        scores = self._vectors[rows] @ query if few else (self._vectors @ query)[rows]
+        given = 0
+        while given < len(rows):
+            depth = max(expected, 4 * given, 1)
+            yield from list(_best(rows, scores, depth))[given:]
+            given = depth
+
+
+def _best(rows: Rows, scores: Vectors, count: int) -> Ranking:
+    if count < len(rows):
+        kept = scores >= np.partition(scores, -count)[-count]
+        rows, scores = rows[kept], scores[kept]
+    order = np.lexsort((rows, -scores))[:count]
+    return zip(rows[order].tolist(), scores[order].tolist(), strict=True)
+
+
+def _spread(vectors: Vectors) -> Vectors:
+    """Gives a code of its own to each column past the towers' width: mood and polish weigh heavily."""
+    shared = min(WIDTH, vectors.shape[1] - vectors.shape[1] % _DIMENSIONS_IN_A_CODE)
+    width = shared + _DIMENSIONS_IN_A_CODE * (vectors.shape[1] - shared)
+    spread = np.zeros((len(vectors), width), dtype=np.float32)
+    spread[:, :shared], spread[:, shared::_DIMENSIONS_IN_A_CODE] = (
+        vectors[:, :shared],
+        vectors[:, shared:],
+    )
+    return spread

@@ -1,0 +1,95 @@
+"""Turns constraints into the set of pool rows that a search may return."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import get_close_matches
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairverse.errors import InvalidArgument
+from fairverse.verse.constraints import Constraints
+from fairverse.verse.prosody import Rhyme, ending
+from fairverse.verse.text import fingerprint, words
+from fairverse_retrieval.pool import PoolVerse
+
+Mask = NDArray[np.bool_]
+Ranking = Iterator[tuple[int, float]]
+"""The rows of a mask with their scores, best first."""
+_Key = tuple[str, object]
+
+_OPENERS = ("The ", "A ", "An ", "I ", "My ", "O ", "When ", "There ", "How ", "We ")
+
+
+class Filters:
+    def __init__(self, verses: Sequence[PoolVerse]) -> None:
+        self._size = len(verses)
+        self.poets = sorted({verse.poet for verse in verses})
+        rows: dict[_Key, list[int]] = defaultdict(list)
+        for row, verse in enumerate(verses):
+            end = ending(verse.text)
+            keys: list[_Key] = [
+                ("poet", verse.poet),
+                ("syllables", verse.syllables),
+                ("metre", verse.metre),
+                ("mood", verse.sentiment),
+                ("word", end.word),
+                ("opens", verse.text.startswith(_OPENERS)),
+                *(("full", sound) for sound in end.full),
+                *(("slant", sound) for sound in end.slant),
+            ]
+            for key in keys:
+                rows[key].append(row)
+        self._rows = {key: np.array(found, dtype=np.int32) for key, found in rows.items()}
+        self._prints = np.array([hash(fingerprint(verse.text)) for verse in verses])
+
+    def tiers(
+        self, wanted: Constraints, *, openings: bool = False, after: Sequence[str] = ()
+    ) -> list[tuple[Rhyme, Mask]]:
+        """The rows that fit, in the order to offer them: full rhymes before slant ones.
+
+        None ends on the last word of a line that it would come `after`.
+        """
+        mask = np.ones(self._size, dtype=bool)
+        for column, values in (
+            ("poet", [self._poet(name) for name in wanted.poets]),
+            ("syllables", [wanted.syllables]),
+            ("metre", [wanted.metre]),
+            ("mood", [wanted.mood]),
+            ("opens", [openings]),
+        ):
+            if any(values):
+                mask &= self._any(column, values)
+        for line in after:
+            mask[self._rows.get(("word", ending(line).word), [])] = False
+        if wanted.exclude:
+            mask &= ~np.isin(self._prints, [hash(text) for text in wanted.excluded])
+        if not wanted.rhyme_with:
+            return [(Rhyme.NONE, mask)]
+        mask &= ~self._any("word", [wanted.ending.word])
+        full = self._any("full", wanted.ending.full)
+        return [
+            (Rhyme.FULL, mask & full),
+            (Rhyme.SLANT, mask & ~full & self._any("slant", wanted.ending.slant)),
+        ]
+
+    def _any(self, column: str, values: Iterable[object]) -> Mask:
+        mask = np.zeros(self._size, dtype=bool)
+        for value in values:
+            mask[self._rows.get((column, value), [])] = True
+        return mask
+
+    def _poet(self, name: str) -> str:
+        """Any letter case will do, and so will part of a name that only one poet has."""
+        asked = words(name)
+        matches = [poet for poet in self.poets if words(poet) == asked] or [
+            poet for poet in self.poets if asked and set(asked) <= set(words(poet))
+        ]
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            raise InvalidArgument(f'poet "{name[:60]}" could be {" or ".join(matches)}')
+        spellings = {s.lower(): poet for poet in self.poets for s in (poet, poet.split()[-1])}
+        close = get_close_matches(name.lower(), spellings, n=1)
+        hint = f'did you mean "{spellings[close[0]]}"?' if close else "`fairverse poets` lists them"
+        raise InvalidArgument(f'poet "{name[:60]}" is not in this bundle; {hint}')

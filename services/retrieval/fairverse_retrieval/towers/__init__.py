@@ -1,0 +1,1 @@
+"""The dual encoder as it is served."""

@@ -1,0 +1,88 @@
+"""Turns lines and pool verses into the vectors whose product is a suggestion's score."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fairverse.fairness.mentions import Detector
+from fairverse_models.runtime import Vectors
+from fairverse_retrieval.pool import PoolVerse
+from fairverse_retrieval.towers.features import candidate_features, query_features
+from fairverse_retrieval.towers.model import PAPER_TOWERS, WIDTH, Codes, Heads, Trunk, blend
+
+# The towers hear what a verse is about, and not whether it is well made.
+_POLISH_WEIGHT = 0.16
+_ROWS_AT_ONCE = 8_192
+
+
+class Towers(Protocol):
+    def queries(self, variant: str, poems: Sequence[Sequence[str]]) -> Vectors:
+        """A row for each poem, which is a verse and then the lines before it, nearest first."""
+
+    def candidates(self, variant: str, texts: Sequence[str], chances: ArrayLike) -> Vectors:
+        """`chances` has each verse's P(negative) and P(positive)."""
+
+    def pool(self, variant: str, verses: Sequence[PoolVerse], codes: Codes) -> Vectors: ...
+
+
+class SharedTowers:
+    """One trunk, and each variant's heads over it."""
+
+    def __init__(
+        self, trunk: Path, heads: Path, variants: Iterable[str], detector: Detector
+    ) -> None:
+        # In int8 it is twice as quick, but changes one of a query's top ten.
+        self._trunk, self._detector = Trunk(trunk, int8=False), detector
+        self._heads = {name: Heads(heads / f"{name}.safetensors") for name in variants}
+        self._cues: tuple[Sequence[PoolVerse], Vectors] | None = None
+
+    def queries(self, variant: str, poems: Sequence[Sequence[str]]) -> Vectors:
+        lines = list({line: None for poem in poems for line in poem})
+        found = self._heads[variant](
+            "query", self._trunk(lines), query_features(lines, self._detector)
+        )
+        heard = dict(zip(lines, found, strict=True))
+        return np.stack([blend(np.stack([heard[line] for line in poem]), WIDTH) for poem in poems])
+
+    def candidates(self, variant: str, texts: Sequence[str], chances: ArrayLike) -> Vectors:
+        stored = self._trunk.projection.unpack(self._trunk.projection.pack(self._trunk(texts)))
+        return self._heads[variant]("candidate", stored, candidate_features(texts, chances))
+
+    def pool(self, variant: str, verses: Sequence[PoolVerse], codes: Codes) -> Vectors:
+        if self._cues is None or self._cues[0] is not verses:
+            self._cues = (
+                verses,
+                candidate_features([v.text for v in verses], [v.chances for v in verses]),
+            )
+        parts = (
+            slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(verses), _ROWS_AT_ONCE)
+        )
+        unpack, cues = self._trunk.projection.unpack, self._cues[1]
+        return np.concatenate(
+            [self._heads[variant]("candidate", unpack(codes[p]), cues[p]) for p in parts]
+        )
+
+
+def load_towers(folder: Path, variants: Iterable[str], detector: Detector) -> Towers:
+    """`folder` is a bundle's `retrieval`."""
+    return towers_in(folder / "trunk", folder / "heads", variants, detector)
+
+
+def towers_in(trunk: Path, heads: Path, variants: Iterable[str], detector: Detector) -> Towers:
+    if not (heads / PAPER_TOWERS).exists():
+        return SharedTowers(trunk, heads, variants, detector)
+    # Only these need PyTorch to serve.
+    from fairverse_retrieval.towers.paper import PaperTowers
+
+    return PaperTowers(heads, variants)
+
+
+def with_polish(candidates: Vectors, verses: Sequence[PoolVerse]) -> Vectors:
+    return np.hstack([candidates, [[verse.polish - 0.5] for verse in verses]], dtype=np.float32)
+
+
+def with_polish_weight(queries: Vectors) -> Vectors:
+    return np.hstack([queries, np.full((len(queries), 1), _POLISH_WEIGHT)], dtype=np.float32)

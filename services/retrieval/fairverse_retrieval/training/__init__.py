@@ -1,0 +1,1 @@
+"""Trains the towers. Serving imports nothing from here."""

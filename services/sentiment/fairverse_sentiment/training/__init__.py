@@ -1,0 +1,1 @@
+"""Trains the sentiment classifier. Serving imports nothing from here."""

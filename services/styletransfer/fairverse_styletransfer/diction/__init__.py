@@ -1,0 +1,1 @@
+"""Archaic and modern diction."""

@@ -1,0 +1,64 @@
+"""Negation: "no joy is left" is sad with no sad word in it, and "no sorrow" is not sad at all."""
+
+import re
+from collections.abc import Iterator
+
+from fairverse.verse.sentiment import Label
+from fairverse.verse.text import WORD, fold
+from fairverse_styletransfer.drg.delete import Cut, Salience, Span
+
+_AFFIRMED = {
+    "no more": "once more", "no longer": "once again", "no": "some", "not": "still",
+    "never": "ever", "ne'er": "e'er", "nor": "and", "without": "with", "nothing": "something",
+    "naught": "much", "none": "some", "cannot": "can still", "can't": "can", "won't": "will",
+    "don't": "do", "nevermore": "evermore",
+}  # fmt: skip
+_NEGATOR = re.compile(rf"(?<![\w-])(?:{'|'.join(_AFFIRMED)})(?![\w-])".replace("'", "['’]"), re.I)
+_VERBS = "am is are was were will shall would could should do does did has have had"
+_CONTRACTED = re.compile(rf"\b({_VERBS.replace(' ', '|')}|ca|wo) ?n['’]t\b", re.I)
+_HELPING = re.compile(rf"\b(?:{_VERBS.replace(' ', '|')})\b(?!['’])|['’](?:ll|m|re)\b", re.I)
+_CLAUSE = re.compile(r"[^,;:.!?]*")
+_REACH = 3
+_CLEAR = 2.0
+
+
+def _negated(verse: str, salience: Salience) -> Iterator[tuple[re.Match[str], Span]]:
+    """Each negator that reaches a marker, with that marker."""
+    for negator in _NEGATOR.finditer(verse):
+        clause = _CLAUSE.match(verse, negator.end())
+        assert clause
+        for word in list(WORD.finditer(verse, *clause.span()))[:_REACH]:
+            if salience.get(fold(word[0]), 0.0) >= _CLEAR:
+                yield negator, word.span()
+                break
+
+
+def denied(verse: str, salience: Salience) -> list[Span]:
+    """The markers that the verse denies. To replace one would turn the verse the wrong way."""
+    return [marker for _, marker in _negated(verse, salience)]
+
+
+def affirm(verse: str, wanted: Salience) -> tuple[Cut, list[str]]:
+    """Cuts each negator that denies a marker of the wanted style, and gives what to put there."""
+    negators = [negator for negator, _ in _negated(verse, wanted)]
+    if negators and "nor" in map(fold, _NEGATOR.findall(verse)):
+        # "No joy nor rest" must not become "some joy nor rest".
+        negators = list(_NEGATOR.finditer(verse))
+    cut = Cut(verse, tuple(negator.span() for negator in negators))
+    return cut, [_AFFIRMED[word] for word in cut.deleted]
+
+
+def turned(verse: str, target: Label) -> tuple[Cut, list[str]]:
+    """For a verse whose feeling is in no marker: "I will not come back", or "I will come back".
+
+    Towards positive, every negator is affirmed. Towards negative, the first helping verb is denied.
+    """
+    negators = sorted([*_CONTRACTED.finditer(verse), *_NEGATOR.finditer(verse)], key=re.Match.start)
+    if target is Label.NEGATIVE and not negators and (verb := _HELPING.search(verse)):
+        return Cut(verse, (verb.span(),)), [f"{fold(verb[0])} not"]
+    fills = {
+        found.span(): _AFFIRMED.get(fold(found[0]).replace(" n't", "n't")) or fold(found[1])
+        for found in negators
+        if target is Label.POSITIVE
+    }
+    return Cut(verse, tuple(fills)), list(fills.values())

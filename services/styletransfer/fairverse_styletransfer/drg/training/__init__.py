@@ -1,0 +1,1 @@
+"""Trains DRG. Serving imports nothing from here."""

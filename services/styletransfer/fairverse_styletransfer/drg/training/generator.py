@@ -1,0 +1,165 @@
+"""Learns the markers, and teaches the generator to put a verse's own markers back."""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+from fairverse.storage.files import replacing, write_json
+from fairverse.verse.sentiment import Label
+from fairverse.verse.text import words
+from fairverse_models import lora
+from fairverse_models.hub import base_folder
+from fairverse_models.runtime import Tokens
+from fairverse_models.spec import ModelSpec
+from fairverse_models.training import batches, device, fit
+from fairverse_styletransfer.drg import prompt
+from fairverse_styletransfer.drg.delete import (
+    OPPOSITE,
+    Cut,
+    Salience,
+    delete,
+    delete_any,
+    learn_salience,
+    plain_words,
+)
+from fairverse_styletransfer.drg.retrieve import MarkerIndex
+from fairverse_styletransfer.drg.rewriter import MARKERS
+from fairverse_styletransfer.drg.training.lexicon import learn_counterparts, learn_forms
+from fairverse_styletransfer.lexicon.counterparts import Counterparts
+from fairverse_styletransfer.lexicon.substitutability import Substitutability
+
+Example = tuple[list[int], list[int]]
+
+# A generator that always found the right marker among those retrieved would learn only to copy.
+_TRUE_MARKER_SHOWN, _LISTED_MARKER_SHOWN = 0.45, 0.9
+# Augmentation rewrites away from negative, so those directions get most of the steps.
+_SHARES = {Label.POSITIVE: 0.45, Label.NEUTRAL: 0.3, Label.NEGATIVE: 0.25}
+_MOST_NEUTRAL = 100_000
+
+
+@dataclass(frozen=True)
+class RewriterRecipe:
+    model: ModelSpec
+    steps: int
+    threshold: float = 5.0
+    batch: int = 32
+    rate: float = 2e-3
+
+
+@dataclass(frozen=True)
+class Markers:
+    """All that Delete and Retrieve learn."""
+
+    threshold: float
+    salience: dict[Label, Salience]
+    cuts: dict[Label, list[Cut]]
+    memory: dict[Label, MarkerIndex]
+
+    @classmethod
+    def learn(
+        cls,
+        verses: Mapping[Label, Sequence[str]],
+        threshold: float,
+        counterparts: Counterparts | None = None,
+    ) -> "Markers":
+        salience = learn_salience(verses)
+        if counterparts:
+            salience = {s: counterparts.sharpened(own, s) for s, own in salience.items()}
+        cuts = {
+            style: [
+                cut
+                for verse in verses[style]
+                if _is_teachable(cut := delete(verse, own, threshold).word_by_word(own))
+            ]
+            for style, own in salience.items()
+        }
+        return cls(threshold, salience, cuts, {s: MarkerIndex.learn(cuts[s]) for s in OPPOSITE})
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {
+            f"{style}_markers": sum(value >= self.threshold for value in own.values())
+            for style, own in self.salience.items()
+        }
+
+    def save(self, folder: Path) -> None:
+        write_json(
+            folder / MARKERS,
+            {"threshold": self.threshold, "word_by_word": True, "salience": self.salience},
+        )
+        for style, memory in self.memory.items():
+            memory.save(folder / f"{style}.npz")
+
+
+def train_rewriter(
+    verses: Mapping[Label, Sequence[str]], recipe: RewriterRecipe, seed: int, folder: Path
+) -> dict[str, int]:
+    """Writes the model to `folder`, and gives each style's number of markers."""
+    every = [verse for own in verses.values() for verse in own]
+    counterparts = learn_counterparts(every)
+    markers = Markers.learn(verses, recipe.threshold, counterparts)
+    cuts, memory = markers.cuts, markers.memory
+    plain = plain_words(verses[Label.NEUTRAL], markers.salience)
+    listed = {word for word in plain if counterparts.lists(word, Label.NEUTRAL)}
+    neutral = (
+        delete_any(v, listed if listed.intersection(words(v)) else plain)
+        for v in verses[Label.NEUTRAL][:: len(verses[Label.NEUTRAL]) // _MOST_NEUTRAL + 1]
+    )
+    cuts[Label.NEUTRAL] = [cut for cut in neutral if _is_teachable(cut)]
+    memory[Label.NEUTRAL] = MarkerIndex.learn(cuts[Label.NEUTRAL])
+    rng, tokens = random.Random(seed), Tokens(base_folder(recipe.model.base))
+    examples = []
+    for style, share in _SHARES.items():
+        wanted = min(len(cuts[style]), round(share * recipe.steps * recipe.batch))
+        for cut in rng.sample(cuts[style], wanted):
+            asked = prompt.question(
+                cut, style, _hints(cut, style, memory[style], counterparts, rng)
+            )
+            source, target = tokens([asked, prompt.answer(cut)])
+            examples.append((source, target))
+    torch.manual_seed(seed)
+    model = lora.build(recipe.model)
+
+    def loss(batch: list[Example]) -> torch.Tensor:
+        sources = lora.pad([source for source, _ in batch], 0, device())
+        targets = lora.pad([target for _, target in batch], -100, device())
+        output = model(
+            input_ids=sources, attention_mask=sources != 0, labels=targets, use_cache=False
+        )
+        value: torch.Tensor = output.loss
+        return value
+
+    planned = batches(
+        examples, recipe.batch, recipe.steps, seed, lambda e: len(e[0]) + 2 * len(e[1])
+    )
+    fit(model, planned, loss, recipe.rate, "rewriter", folder.with_suffix(".checkpoint"))
+    with replacing(folder) as partial:
+        lora.save(model, recipe.model, partial)
+        Substitutability.learn(every).save(partial)
+        learn_forms(every).save(partial)
+        counterparts.save(partial)
+        markers.save(partial)
+    return markers.counts
+
+
+def _is_teachable(cut: Cut) -> bool:
+    return 0 < len(cut.gaps) <= prompt.MOST_GAPS and len(words(cut.verse)) <= 14
+
+
+def _hints(
+    cut: Cut, style: Label, memory: MarkerIndex, counterparts: Counterparts, rng: random.Random
+) -> list[str]:
+    """A listed marker is hidden among its own family, as it will be when the other style is cut."""
+    each = prompt.RETRIEVED_FOR_EACH_GAP
+    hints = memory.retrieve(cut, memory, each)
+    for gap, marker in enumerate(cut.deleted):
+        family = counterparts.of(marker, style, style)
+        for at, word in enumerate(rng.sample(family, min(each, len(family))), gap * each):
+            hints[at : at + 1] = [word]
+        at = gap * each + rng.randrange(each)
+        if rng.random() < (_LISTED_MARKER_SHOWN if family else _TRUE_MARKER_SHOWN):
+            hints[at : at + 1] = [marker]
+    return hints

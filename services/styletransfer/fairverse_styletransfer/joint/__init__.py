@@ -1,1 +1,0 @@
-"""STMS: one decoder that changes several styles at once, taught with a classifier for each."""

@@ -1,0 +1,1 @@
+"""What the rewriters know of single words: similarity, counterparts and parts of speech."""

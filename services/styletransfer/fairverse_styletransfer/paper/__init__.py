@@ -1,1 +1,0 @@
-"""The first paper's own Delete, Retrieve, Generate, which the `paper` profile serves."""

@@ -1,0 +1,1 @@
+"""STMS: one decoder that changes several styles at once."""

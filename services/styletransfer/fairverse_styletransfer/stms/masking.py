@@ -1,0 +1,108 @@
+"""The content of a verse, with its styles washed out.
+
+The paper translates into French and back. In its place, diction is paraphrased away by rule, and
+every other style's markers are masked.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, repeat
+from pathlib import Path
+
+from fairverse.fairness.slurs import slurs_in
+from fairverse.storage.files import read_json, write_json
+from fairverse.verse.sentiment import Label
+from fairverse.verse.text import words
+from fairverse_styletransfer.diction.rules import paraphrase
+from fairverse_styletransfer.drg.delete import LIGHT, Cut, Salience, Span, delete
+from fairverse_styletransfer.lexicon.counterparts import COUNTERPARTS, Counterparts
+
+DICTION, SENTIMENT = "diction", "sentiment"
+Values = Mapping[str, str]
+"""A value for each of some styles."""
+
+HINTS_FOR_EACH_GAP = 3
+
+_FILE = "styles.json"
+_THRESHOLD = 4.0
+_WEAKEST = 1.5
+_FEWEST_SIGHTINGS = 3
+
+
+@dataclass(frozen=True)
+class StyleMasker:
+    markers: Mapping[str, Mapping[str, Salience]]
+    """By style, and then by value."""
+    counterparts: Counterparts = field(default_factory=Counterparts)
+    hinted: bool = True
+    """False for a decoder that was trained with no hints, and so stored no counterparts."""
+
+    def __call__(self, verse: str, own: Values, keep: Sequence[str] = ()) -> Cut:
+        """Takes out the styles in `own`, which gives the verse's value of each. `keep` are phrases."""
+        text = paraphrase(verse) if DICTION in own else verse
+        kept = [(at, at + len(phrase)) for phrase in keep if (at := text.find(phrase)) >= 0]
+        gaps: list[Span] = []
+        for style, value in own.items():
+            if style != DICTION:
+                gaps += delete(text, self.markers[style][value], _THRESHOLD, [*kept, *gaps]).gaps
+        return Cut(text, tuple(sorted(gaps))).word_by_word(())
+
+    def listed(self, word: str, own: Values, wanted: Values) -> list[str]:
+        """What may fill the gap that a marker of sentiment left."""
+        if SENTIMENT not in own:
+            return []
+        return self.counterparts.of(word, Label(own[SENTIMENT]), Label(wanted[SENTIMENT]))
+
+    def style_of(self, word: str, own: Values) -> str | None:
+        """The style that the word marks most strongly, in a verse with these values."""
+        found = {s: self.markers[s][value].get(word) for s, value in own.items() if s != DICTION}
+        return max(filter(found.get, found), key=lambda style: found[style] or 0.0, default=None)
+
+    def evidence(self, verse: str, style: str) -> dict[str, float]:
+        """For each value, the log-odds that the verse's markers give it."""
+        found = words(verse)
+        return {
+            value: sum(math.log(salience.get(word, 1.0)) for word in found)
+            for value, salience in self.markers[style].items()
+        }
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / _FILE, self.markers)
+        self.counterparts.save(folder)
+
+    @classmethod
+    def load(cls, folder: Path) -> "StyleMasker":
+        return cls(
+            read_json(folder / _FILE), Counterparts.load(folder), (folder / COUNTERPARTS).exists()
+        )
+
+
+def learn_markers(texts: Mapping[str, Sequence[str]]) -> dict[str, Salience]:
+    """For each value of a style, how many times likelier each word is there than in the others."""
+    counts = {
+        value: Counter(w for text in own for w in words(text)) for value, own in texts.items()
+    }
+    everywhere = sum(counts.values(), Counter[str]())
+    learned = {}
+    for value, own in counts.items():
+        scale = own.total() / max(everywhere.total() - own.total(), 1)
+        odds = {
+            word: round((count + 1) / ((everywhere[word] - count) * scale + 1), 1)
+            for word, count in own.items()
+            if count >= _FEWEST_SIGHTINGS and word not in LIGHT and not slurs_in(word)
+        }
+        learned[value] = {word: found for word, found in odds.items() if found >= _WEAKEST}
+    return learned
+
+
+def question(content: Cut, wanted: Values, hints: Sequence[Sequence[str]] = ()) -> str:
+    """The values in the order of their styles' names, and then the content.
+
+    A gap is "_", or with hints "_bright clear sunny_".
+    """
+    first, *rest = content.pieces
+    gaps = (f"_{' '.join(own)}_" if own else "_" for own in chain(hints, repeat(())))
+    gapped = first + "".join(gap + piece for gap, piece in zip(gaps, rest, strict=False))
+    return f"{' '.join(value for _, value in sorted(wanted.items()))}: {gapped}"

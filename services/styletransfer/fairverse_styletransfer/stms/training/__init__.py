@@ -1,0 +1,1 @@
+"""Trains STMS, with classifier feedback and the Bias Rectifier. Serving imports nothing from here."""

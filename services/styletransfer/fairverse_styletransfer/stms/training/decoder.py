@@ -1,0 +1,210 @@
+"""Teaches one decoder to write a verse again from its washed content and the values of its styles."""
+
+import random
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from fairverse.storage.files import replacing
+from fairverse.verse.rewrite import STYLES
+from fairverse.verse.sentiment import Label
+from fairverse.verse.text import plain
+from fairverse_models import lora
+from fairverse_models.hub import base_folder
+from fairverse_models.runtime import Tokens
+from fairverse_models.spec import ModelSpec
+from fairverse_models.training import batches, device, fit
+from fairverse_styletransfer.diction.rules import change_diction, diction_of
+from fairverse_styletransfer.drg.training.lexicon import learn_counterparts
+from fairverse_styletransfer.stms.masking import (
+    DICTION,
+    HINTS_FOR_EACH_GAP,
+    SENTIMENT,
+    StyleMasker,
+    learn_markers,
+    question,
+)
+from fairverse_styletransfer.stms.training.bias_rectifier import Corpora, Row, balance, cross_label
+from fairverse_styletransfer.stms.training.feedback import StyleClassifier, train_style_classifier
+
+Ask = Callable[[Row, random.Random], tuple[str, Row]]
+"""Makes the decoder's question for a row, and gives the row with only the styles that it names."""
+_Example = tuple[list[int], list[int], Row]
+
+_TEXTS_FOR_EACH_STYLE = 24_000
+_LONGEST = 32
+_ONE_STYLE = 0.35
+# The verse already has the value wanted, so that its markers are left in.
+_UNWASHED = 0.12
+_REORDERED = 0.12
+
+
+@dataclass(frozen=True)
+class JointRecipe:
+    model: ModelSpec
+    warm_steps: int
+    """Of reconstruction alone. Feedback on a decoder that cannot yet write teaches it only tricks."""
+    steps: int
+    """With the feedback and the rectifier."""
+    feedback: float = 0.3
+    """The weight of each classifier's loss."""
+    weights: Mapping[str, float] = field(default_factory=dict)
+    """In place of `feedback`, by style."""
+    rectify: bool = True
+    batch: int = 32
+    rate: float = 4e-3
+
+
+def verse_corpora(by_sentiment: Mapping[Label, Sequence[str]]) -> Corpora:
+    """The two styles that every bundle has. Diction is labelled by rule."""
+    every = [verse for verses in by_sentiment.values() for verse in verses]
+    by_diction: dict[str, list[str]] = {value: [] for value in STYLES[DICTION]}
+    for verse in every[:: len(every) // _TEXTS_FOR_EACH_STYLE + 1]:
+        by_diction[diction_of(verse)].append(verse)
+    return {
+        SENTIMENT: {str(label): own for label, own in by_sentiment.items()},
+        DICTION: by_diction,
+    }
+
+
+def train_joint(
+    corpora: Corpora,
+    recipe: JointRecipe,
+    seed: int,
+    folder: Path,
+    *,
+    start: Path | None = None,
+    ask: Ask | None = None,
+) -> dict[str, int]:
+    """Writes the model to `folder`, and gives the rows of each combination before they are balanced.
+
+    `start` is a trained model to go on from, in place of a warm-up. Models beside each other share
+    their warm-up. `ask` is for data that has true sources, and so needs no washing.
+    """
+    washer = _washer(corpora, StyleMasker.load(start) if start else StyleMasker({}))
+    rng = random.Random(seed)
+    tokens = Tokens(base_folder(recipe.model.base))
+    sample = {style: _sample(own, rng) for style, own in corpora.items()}
+    model = lora.build(recipe.model)
+    classifiers = {
+        style: train_style_classifier(
+            {v: tokens(texts) for v, texts in own.items()}, model.config.vocab_size, seed
+        )
+        for style, own in sample.items()
+    }
+    rows = cross_label(sample, {s: partial(_label, c, tokens) for s, c in classifiers.items()})
+
+    def teach(
+        model: Any, rows: Sequence[Row], steps: int, weights: Mapping[str, float], out: Path
+    ) -> None:
+        rng = random.Random(f"{seed} {steps}")
+        asked = [
+            (ask or partial(_washed, washer))(r, rng)
+            for r in rng.choices(rows, k=steps * recipe.batch)
+        ]
+        examples = [(tokens([text])[0], tokens([row.text])[0], row) for text, row in asked]
+        short = [example for example in examples if len(example[1]) <= _LONGEST]
+        planned = batches(short, recipe.batch, steps, seed, lambda example: 2 * len(example[1]))
+        loss = partial(_loss, model, [(s, classifiers[s], w) for s, w in weights.items() if w])
+        fit(
+            model,
+            planned,
+            loss,
+            recipe.rate / (2 if weights else 1),
+            out.name,
+            out.with_suffix(".checkpoint"),
+        )
+        with replacing(out) as partly:
+            lora.save(model, recipe.model, partly)
+            washer.save(partly)
+
+    warm = start or folder.with_name("warm")
+    if not warm.exists():
+        teach(model, rows, recipe.warm_steps, {}, warm)
+    weights = {style: recipe.weights.get(style, recipe.feedback) for style in corpora}
+    teach(
+        lora.load(warm),
+        balance(rows, seed) if recipe.rectify else rows,
+        recipe.steps,
+        weights,
+        folder,
+    )
+    cells = [" ".join(value for _, value in sorted(row.values.items())) for row in rows]
+    return {cell: cells.count(cell) for cell in sorted(set(cells))}
+
+
+def _washer(corpora: Corpora, known: StyleMasker) -> StyleMasker:
+    learned = {
+        s: learn_markers(own) for s, own in corpora.items() if s not in (DICTION, *known.markers)
+    }
+    counterparts = known.counterparts
+    if SENTIMENT in learned:
+        verses = (verse for own in corpora[SENTIMENT].values() for verse in own)
+        counterparts = learn_counterparts(verses)
+        learned[SENTIMENT] = {
+            value: counterparts.sharpened(own, Label(value))
+            for value, own in learned[SENTIMENT].items()
+        }
+    return StyleMasker({**known.markers, **learned}, counterparts)
+
+
+def _sample(texts: Mapping[str, Sequence[str]], rng: random.Random) -> dict[str, list[str]]:
+    """In the proportions that the values have, since it is the rectifier's job to change those."""
+    share = min(1.0, _TEXTS_FOR_EACH_STYLE / sum(map(len, texts.values())))
+    return {
+        value: rng.sample(own, max(1, round(share * len(own))))
+        for value, own in texts.items()
+        if own
+    }
+
+
+def _label(classifier: StyleClassifier, tokens: Tokens, texts: Sequence[str]) -> list[str]:
+    return classifier.label(tokens(texts))
+
+
+def _washed(washer: StyleMasker, row: Row, rng: random.Random) -> tuple[str, Row]:
+    styles = sorted(row.values)
+    named = rng.sample(
+        styles, 1 if rng.random() < _ONE_STYLE else rng.randint(min(2, len(styles)), len(styles))
+    )
+    values = {style: row.values[style] for style in named}
+    text = source = plain(row.text)
+    if DICTION in values and rng.random() < _REORDERED and len(found := text.split()) > 3:
+        at = rng.randrange(1, len(found) - 2)
+        source = " ".join([*found[:at], found[at + 1], found[at], *found[at + 2 :]])
+    washed = {s: value for s, value in values.items() if s == DICTION or rng.random() > _UNWASHED}
+    content = washer(source, washed)
+    hints = []
+    for word in content.deleted:
+        family = washer.listed(word, washed, washed)
+        # Only sentiment has counterparts, so another style's marker is hidden among its fellows.
+        if (style := washer.style_of(word, washed)) and style != SENTIMENT:
+            family = list(washer.markers[style][washed[style]])
+        own = (
+            [*rng.sample(family, min(len(family), HINTS_FOR_EACH_GAP - 1)), word] if family else []
+        )
+        hints.append(rng.sample(own, len(own)))
+    # A poet may write one "thy" beside a "never", and a decoder that learned that would change little.
+    if values.get(DICTION) == "archaic":
+        text = change_diction(text, "archaic").text
+    return question(content, values, hints), Row(text, values)
+
+
+def _loss(
+    model: Any, critics: Sequence[tuple[str, StyleClassifier, float]], batch: list[_Example]
+) -> torch.Tensor:
+    """Equation 4 of the paper: the decoder's loss, and each classifier's with its own weight."""
+    sources = lora.pad([source for source, _, _ in batch], 0, device())
+    targets = lora.pad([target for _, target, _ in batch], -100, device())
+    output = model(input_ids=sources, attention_mask=sources != 0, labels=targets, use_cache=False)
+    loss: torch.Tensor = output.loss
+    if critics:
+        chances = output.logits.softmax(-1) * (targets >= 0)[..., None]
+        for style, classifier, weight in critics:
+            wanted = [row.values.get(style) for _, _, row in batch]
+            loss = loss + weight * classifier.feedback(chances, wanted)
+    return loss

@@ -1,0 +1,32 @@
+"""Tells grief from contempt, which a sentiment classifier calls equally negative.
+
+It goes by lists of words, so that the gateway can apply it with no model. In doubt it finds no
+grief, and the verse is mitigated.
+"""
+
+import re
+from functools import cache
+from importlib.resources import files
+
+from fairverse.fairness.slurs import slurs_in
+from fairverse.verse.text import words
+
+
+@cache
+def _pattern(name: str) -> re.Pattern[str]:
+    text = files("fairverse").joinpath(f"data/{name}.txt").read_text(encoding="utf-8")
+    entries = (entry.strip() for entry in re.sub("#.*", "", text).split(","))
+    forms = "|".join(" ".join(entry.split()).replace("*", r"\w*") for entry in entries if entry)
+    return re.compile(rf"(?<!\S)(?:{forms})(?:'s|'d)?(?!\S)")
+
+
+def is_contemptuous(verse: str) -> bool:
+    return bool(_pattern("contempt").search(" ".join(words(verse))) or slurs_in(verse))
+
+
+def is_grieving(verse: str) -> bool:
+    """It speaks of death, loss or sorrow, and neither scorns anyone nor wishes them harm."""
+    text = " ".join(words(verse))
+    return bool(_pattern("grief").search(text)) and not (
+        is_contemptuous(verse) or _pattern("ill-will").search(text)
+    )

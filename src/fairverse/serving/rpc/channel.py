@@ -1,0 +1,119 @@
+"""The calling side of gRPC."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import grpc
+from google.protobuf.descriptor import ServiceDescriptor
+
+from fairverse.errors import DeadlineExceeded, Unavailable, from_code
+from fairverse.serving import caller, deadline
+from fairverse.serving.rpc import tls
+from fairverse.serving.rpc.calls import MODEL_HEADER, MODEL_SERVICES, RETRY_HEADER, Call, In, Out
+from fairverse.serving.rpc.wire import from_proto, to_proto
+
+OPTIONS = [
+    # Without this, one long-lived connection sends all traffic to one replica.
+    ("grpc.lb_policy_name", "round_robin"),
+    ("grpc.initial_reconnect_backoff_ms", 200),
+    ("grpc.max_reconnect_backoff_ms", 1_000),
+    ("grpc.enable_http_proxy", 0),
+    # A reply holds each text several times over, so it can be larger than any request.
+    ("grpc.max_receive_message_length", 64 * 1024 * 1024),
+]
+
+
+def options_for(service: ServiceDescriptor) -> list[tuple[str, Any]]:
+    """Every call is safe to repeat, so one that meets a dying replica goes to another."""
+    retry = {
+        "maxAttempts": 4,
+        "initialBackoff": "0.02s",
+        "maxBackoff": "0.2s",
+        "backoffMultiplier": 2,
+        # A server that stops cancels the calls that it has received but not yet begun.
+        "retryableStatusCodes": ["UNAVAILABLE", "CANCELLED"],
+    }
+    config: dict[str, Any] = {
+        "methodConfig": [{"name": [{"service": service.full_name}], "retryPolicy": retry}]
+    }
+    # A gateway may have only some of its services, and is then not ready but still of use.
+    if service in MODEL_SERVICES.values():
+        config["healthCheckConfig"] = {"serviceName": service.full_name}
+    return [*OPTIONS, ("grpc.service_config", json.dumps(config))]
+
+
+def target(address: str) -> str:
+    """A name may resolve to several replicas; IPv4 addresses are listed with commas between."""
+    return (
+        f"ipv4:{address.replace(' ', '')}"
+        if "," in address and not address.startswith("ipv")
+        else address
+    )
+
+
+def invoke(
+    channel: Any, service: ServiceDescriptor, call: Call[In, Out], request: In, **options: Any
+) -> Any:
+    """Gives the response message, or on an asyncio channel an awaitable for it."""
+    request_class, response_class = call.messages(service)
+    method = channel.unary_unary(
+        f"/{service.full_name}/{call.name}",
+        request_class.SerializeToString,
+        response_class.FromString,
+    )
+    return method(to_proto(request, request_class), **options)
+
+
+@contextmanager
+def explained(peer: str) -> Iterator[None]:
+    """Turns a gRPC status into the error that it stands for."""
+    try:
+        yield
+    except grpc.RpcError as error:
+        code, details = error.code().name, error.details() or ""
+        if code in ("UNAVAILABLE", "CANCELLED") and not details.startswith("the "):
+            raise Unavailable(f"{peer} cannot be reached") from error
+        if code == "DEADLINE_EXCEEDED":
+            raise DeadlineExceeded(f"{peer} did not answer in time") from error
+        explanation = from_code(code, details)
+        trailing: Any = error.trailing_metadata() or ()
+        explanation.retry_after = next((int(v) for name, v in trailing if name == RETRY_HEADER), 1)
+        raise explanation from error
+
+
+class ModelService:
+    """A model service as the gateway sees it. Each call carries the caller's deadline."""
+
+    def __init__(self, name: str, address: str, model_id: str, mtls: Path | None = None) -> None:
+        self.name, self.model_id = name, model_id
+        options = options_for(MODEL_SERVICES[name])
+        self._channel = (
+            grpc.aio.secure_channel(target(address), tls.calling(mtls), options)
+            if mtls
+            else grpc.aio.insecure_channel(target(address), options)
+        )
+
+    async def call(self, call: Call[In, Out], request: In) -> Out:
+        who = caller.current()
+        metadata = (
+            (MODEL_HEADER, self.model_id),
+            (caller.REQUEST_ID_HEADER, who.request_id),
+            (caller.TRAFFIC_HEADER, who.traffic.value),
+            (caller.COMPANIONS_HEADER, " ".join(who.companions)),
+        )
+        with explained(f"the {self.name} service"):
+            reply = await invoke(
+                self._channel,
+                MODEL_SERVICES[self.name],
+                call,
+                request,
+                timeout=deadline.remaining(),
+                metadata=metadata,
+            )
+        return from_proto(reply, call.response)
+
+    async def close(self) -> None:
+        await self._channel.close()

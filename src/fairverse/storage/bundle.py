@@ -1,0 +1,132 @@
+"""A bundle: one folder with all that the services load, and a manifest that vouches for it."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from fairverse.errors import BundleError, InvalidArgument
+from fairverse.fairness.augmentation import Policy
+from fairverse.fairness.groups import read_groups
+from fairverse.fairness.mentions import Detector
+from fairverse.serving.settings import STARTER
+from fairverse.storage.files import checksum, read_json, write_json
+from fairverse.verse.rewrite import STYLES
+
+FORMAT_VERSION = 2
+MANIFEST = "manifest.json"
+GROUPS = "groups.tsv"
+PROBES = "probes.json"
+REWRITES = "rewrites.jsonl.xz"
+VARIANTS = ("baseline", "augmented")
+
+# The files that decide each service's answers.
+_PARTS = {
+    "sentiment": ("sentiment/", GROUPS),
+    "styletransfer": ("styletransfer/", "sentiment/", GROUPS),
+    "retrieval": ("retrieval/",),
+}
+
+
+@dataclass(frozen=True)
+class Bundle:
+    path: Path
+    checksums: Mapping[str, str]
+    recipe: Mapping[str, Any]
+    figures: Mapping[str, Any]
+
+    @classmethod
+    def open(cls, path: Path = STARTER) -> "Bundle":
+        """Checks every file against the manifest."""
+        if not (path / MANIFEST).is_file():
+            raise BundleError(f"there is no bundle at {path}; make one with `fairverse build`")
+        try:
+            manifest = read_json(path / MANIFEST)
+            if manifest["format"] > FORMAT_VERSION:
+                raise BundleError(
+                    f"the bundle at {path} is from a newer Fairverse; upgrade to use it"
+                )
+            bundle = cls(path, dict(manifest["checksums"]), manifest["recipe"], manifest["figures"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise _damaged(path, f"{MANIFEST} cannot be read") from error
+        for prefix in {prefix for prefixes in _PARTS.values() for prefix in prefixes} | {REWRITES}:
+            if not any(name.startswith(prefix) for name in bundle.checksums):
+                raise _damaged(path, f"{MANIFEST} does not list {prefix}")
+        for name, expected in bundle.checksums.items():
+            if not (path / name).is_file():
+                raise _damaged(path, f"{name} is missing")
+            if checksum(path / name) != expected:
+                raise _damaged(path, f"{name} does not match its checksum")
+        return bundle
+
+    @cached_property
+    def id(self) -> str:
+        return self._identity(("",))
+
+    def model_id(self, service: str) -> str:
+        """Equal for two bundles exactly when that service answers alike from both."""
+        return self._identity(_PARTS[service])
+
+    def _identity(self, prefixes: tuple[str, ...]) -> str:
+        listed = sorted(item for item in self.checksums.items() if item[0].startswith(prefixes))
+        return hashlib.sha256(json.dumps(listed).encode()).hexdigest()[:16]
+
+    @cached_property
+    def detector(self) -> Detector:
+        return Detector(read_groups(self.path / GROUPS))
+
+    @cached_property
+    def policy(self) -> Policy:
+        """What it was built with. Format 1 names none, and knows only the paper's."""
+        named = Policy.named(self.recipe.get("policy", "paper"), self.detector, self.recipe["seed"])
+        return replace(named, rate=self.recipe["rate"])
+
+    @property
+    def styles(self) -> dict[str, Sequence[str]]:
+        """The values of each style that `Transfer` knows."""
+        return {**STYLES, **self.recipe.get("added_styles", {})}
+
+    def copy_files(self, out: Path) -> None:
+        """All but the manifest, and nothing that the manifest does not list."""
+        for name in self.checksums:
+            (out / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(self.path / name, out / name)
+
+
+def _damaged(path: Path, reason: str) -> BundleError:
+    return BundleError(f"the bundle at {path} is damaged: {reason}; copy or build it again")
+
+
+def check_replaceable(path: Path) -> None:
+    """Writing a bundle replaces a folder whole, so it must not be one that holds anything else."""
+    if path.is_file() or (path.is_dir() and any(path.iterdir()) and not _has_manifest(path)):
+        raise BundleError(f"{path} exists and is not a bundle; choose another place or remove it")
+
+
+def check_copy(bundle: Bundle, out: Path) -> None:
+    if out.resolve().is_relative_to(bundle.path.resolve()):
+        raise InvalidArgument("--out must be outside the bundle that is copied")
+    check_replaceable(out)
+
+
+def _has_manifest(path: Path) -> bool:
+    try:
+        return {"format", "checksums", "recipe"} <= set(read_json(path / MANIFEST))
+    except (OSError, ValueError, TypeError):
+        return False
+
+
+def write_manifest(path: Path, recipe: Mapping[str, Any], figures: Mapping[str, Any]) -> None:
+    files = sorted(file for file in path.rglob("*") if file.is_file() and file != path / MANIFEST)
+    checksums = {file.relative_to(path).as_posix(): checksum(file) for file in files}
+    manifest = {
+        "format": FORMAT_VERSION,
+        "recipe": recipe,
+        "figures": figures,
+        "checksums": checksums,
+    }
+    write_json(path / MANIFEST, manifest)
