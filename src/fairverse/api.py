@@ -95,6 +95,43 @@ class SearchRequest(NextVerseRequest):
         super().check()
 
 
+@dataclass(frozen=True, kw_only=True)
+class GenerateRequest(NextVerseRequest):
+    opening: str = ""
+    """The first words of the verse, which are to be completed."""
+    about: str = ""
+    """Words or a topic to steer towards."""
+    seed: int = 0
+
+    def check(self) -> None:
+        limits.check_k(self.k)
+        limits.check_seed(self.seed)
+        for name, text in (("opening", self.opening), ("about", self.about)):
+            if text:
+                limits.check_text(name, text)
+        super().check()
+
+
+@dataclass(frozen=True)
+class WrittenVerse:
+    text: str
+    poet: str
+    score: float
+    rhyme: Rhyme = Rhyme.NONE
+
+
+@dataclass(frozen=True)
+class GenerateResponse:
+    verses: list[WrittenVerse]
+
+
+@dataclass(frozen=True)
+class RhymeWord:
+    word: str
+    rhyme: Rhyme
+    syllables: int
+
+
 @dataclass(frozen=True)
 class SampleRequest(Constraints, Request):
     k: int = limits.DEFAULT_K

@@ -7,7 +7,7 @@ from google.protobuf.descriptor import ServiceDescriptor
 from google.protobuf.message_factory import GetMessageClass
 
 from fairverse import api
-from fairverse.v1 import gateway_pb2, retrieval_pb2, sentiment_pb2, styletransfer_pb2
+from fairverse.v1 import gateway_pb2, generator_pb2, retrieval_pb2, sentiment_pb2, styletransfer_pb2
 
 In = TypeVar("In", bound=api.Request)
 Out = TypeVar("Out")
@@ -16,6 +16,7 @@ GATEWAY = gateway_pb2.DESCRIPTOR.services_by_name["GatewayService"]
 MODEL_SERVICES: dict[str, ServiceDescriptor] = {
     "sentiment": sentiment_pb2.DESCRIPTOR.services_by_name["SentimentService"],
     "styletransfer": styletransfer_pb2.DESCRIPTOR.services_by_name["StyleTransferService"],
+    "generator": generator_pb2.DESCRIPTOR.services_by_name["GeneratorService"],
     "retrieval": retrieval_pb2.DESCRIPTOR.services_by_name["RetrievalService"],
 }
 MODEL_HEADER = "fairverse-model"
@@ -37,6 +38,7 @@ class Call(Generic[In, Out]):
 SUGGEST = Call("Suggest", api.SuggestRequest, api.SuggestResponse)
 SEARCH = Call("Search", api.SearchRequest, api.Suggestions)
 SEARCH_MANY = Call("SearchMany", api.SearchManyRequest, api.SearchManyResponse)
+GENERATE = Call("Generate", api.GenerateRequest, api.GenerateResponse)
 SAMPLE = Call("Sample", api.SampleRequest, api.Suggestions)
 SCORE = Call("Score", api.TextsRequest, api.ScoreResponse)
 TRANSFER = Call("Transfer", api.TransferRequest, api.TransferResponse)
