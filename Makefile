@@ -4,12 +4,13 @@ TOOLS := $(CURDIR)/.tools
 BUILDER ?= docker
 TAG ?= 0.4.0
 STUBS := src/fairverse/v1
+LAYERS := test-unit test-integration test-browser test-build
 
 .DEFAULT_GOAL := help
-.PHONY: help install run test test-cluster lint format protos check-protos dashboards images deploy audit bundle judge quality bench
+.PHONY: help install run test $(LAYERS) test-cluster lint format protos check-protos dashboards images deploy audit bundle judge quality bench
 
 help: ## List the everyday tasks
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 install: .venv/installed ## Create .venv and install everything
 
@@ -19,11 +20,18 @@ install: .venv/installed ## Create .venv and install everything
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@
 
-run: install ## Start the four services on loopback; flags go in ARGS
+run: install ## Start the services on loopback; flags go in ARGS
 	exec $(BIN)/fairverse serve $(ARGS)
 
-test: install ## Run the tests; pytest's flags go in ARGS
+test: install ## Run every layer but the cluster's; pytest's flags go in ARGS
 	$(BIN)/pytest $(ARGS)
+
+test-unit: ## Run the tests that need no download, model or service
+test-integration: ## Test the services and commands on the starter bundle
+test-browser: ## Test the composer in Chromium
+test-build: ## Test building and extending a bundle
+$(LAYERS): test-%: install
+	$(BIN)/pytest tests/$* $(ARGS)
 
 test-cluster: install $(TOOLS)/installed ## Test manifests, rollouts and alerts on a real control plane
 	CI=true PATH="$(TOOLS)/bin:$$PATH" $(BIN)/pytest -m cluster $(ARGS)
@@ -56,7 +64,7 @@ dashboards: install ## Regenerate the Grafana dashboards
 	$(BIN)/python k8s/monitoring/dashboards.py k8s/monitoring/dashboards
 
 images: ## Build the CPU images with BUILDER; its flags go in ARGS, and a registry's prefix in PREFIX
-	for name in gateway sentiment styletransfer retrieval; do \
+	for name in gateway sentiment styletransfer retrieval generator; do \
 		$(BUILDER) build $(ARGS) -f services/$$name/Dockerfile -t $(PREFIX)fairverse-$$name:$(TAG) . || exit; \
 	done
 	$(BUILDER) build $(ARGS) -f pipeline/Dockerfile -t $(PREFIX)fairverse-operate:$(TAG) .

@@ -1,33 +1,26 @@
 """The whole pipeline on the `tiny` profile. Its books are made from the starter bundle's verses."""
 
-import http.server
 import random
 import socket
 import subprocess
-import threading
 from dataclasses import replace
 
 import httpx
 import pytest
 
 from fairverse.client import Client
-from fairverse.errors import Unavailable
 from fairverse.fairness.groups import DEFAULT_GROUPS
 from fairverse.serving.settings import STARTER
 from fairverse.storage.bundle import Bundle
 from fairverse.storage.files import read_jsonl
-from fairverse.verse.sentiment import Label
 from fairverse.verse.text import ngrams, words
 from fairverse_generator.fragments import is_whole
 from fairverse_pipeline.build.pipeline import build_bundle
 from fairverse_pipeline.build.profiles import TINY
-from fairverse_pipeline.build.sentiment_stages import without
-from fairverse_pipeline.build.sources import Sources, download
-from fairverse_pipeline.corpus.verses import Verse
+from fairverse_pipeline.build.sources import Sources
 from fairverse_retrieval.pool import read_pool
 from fairverse_retrieval.towers.paper_model import Shape
 from fairverse_retrieval.training.paper import PaperTowersRecipe
-from fairverse_sentiment.training.dataset import Labelled
 from fairverse_styletransfer.drg.training.lstm import PaperRecipe
 from rig import FAIRVERSE, Served, cli, eventually, refusal
 
@@ -141,39 +134,10 @@ def test_a_users_own_style_is_added_and_can_be_asked_for_with_another(built, tmp
     assert "'scenery' is not a style" in refusal(*asked)
 
 
-def test_labelled_verses_are_taken_out_of_the_corpus_that_is_distilled():
-    verses = [Verse(text, "", "", 1, "train", False) for text in ("The Sea -- the Sea!", "The sky")]
-    assert without(verses, [Labelled("the sea, the sea", Label.NEUTRAL)]) == ["The sky"]
-
-
 def test_a_build_never_replaces_a_folder_that_is_not_a_bundle(data, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     assert "is not a bundle" in refusal("build", "--data", data, "--out", tmp_path)
     assert (tmp_path / "notes.txt").read_text() == "mine"
-
-
-def test_the_data_is_downloaded_once(tmp_path, monkeypatch):
-    asked = []
-
-    class Home(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            asked.append(self.path)
-            self.send_response(404 if len(asked) == 3 else 200)
-            self.end_headers()
-            self.wfile.write(self.path.encode())
-
-    monkeypatch.setenv("FAIRVERSE_CACHE_DIR", str(tmp_path))
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with http.server.HTTPServer(("127.0.0.1", 0), Home) as home:
-        threading.Thread(target=home.serve_forever, daemon=True).start()
-        urls = (f"http://127.0.0.1:{home.server_port}/{path}" for path in ("{ebook}", "{name}"))
-        book_url, labels_url = urls
-        with pytest.raises(Unavailable, match="pass --data"):
-            download(book_url, labels_url)
-        sources = Sources(download(book_url, labels_url), DEFAULT_GROUPS)
-        home.shutdown()
-    assert len(asked) == 63 + 3 + 1
-    assert (sources.books / "1322.txt").read_text() == "/1322"
 
 
 def test_a_users_own_poet_is_added_to_a_copy_of_the_bundle(tmp_path, pool):

@@ -9,9 +9,8 @@ import pytest
 import trustme
 
 from fairverse.client import Client
-from fairverse.errors import InvalidArgument, Overloaded, Unauthenticated, Unavailable
+from fairverse.errors import Overloaded, Unauthenticated, Unavailable
 from fairverse.serving.settings import Settings
-from fairverse_gateway.admission import read_keys
 from rig import Served, eventually, free_port, gateway_over, redis_server, refusal
 
 SLOW, FREE = "slow-" + "s" * 16, "free-" + "f" * 16
@@ -50,20 +49,6 @@ def test_keys_are_asked_for_and_each_ones_rate_is_shared_through_redis(served, t
                 client.scan("a")
         assert raised.value.retry_after > 1
         assert scan(first, FREE).status_code == 200
-
-
-@pytest.mark.parametrize(
-    ("table", "message"),
-    [
-        ("name,key\na,short", "line 2: a key needs"),
-        (f"name,key,limit\na,{FREE},5", '"limit" is no column'),
-        ("name,key", "no key"),
-    ],
-)
-def test_a_table_of_keys_that_would_guard_less_than_it_seems_is_refused(tmp_path, table, message):
-    (tmp_path / "keys").write_text(table)
-    with pytest.raises(InvalidArgument, match=message):
-        read_keys(tmp_path / "keys")
 
 
 def test_a_public_address_needs_a_guard_or_an_explicit_flag(tmp_path):

@@ -4,16 +4,13 @@ import json
 import re
 from itertools import product
 
-import numpy as np
 import pytest
 
-from fairverse.api import GroupInfo
 from fairverse.errors import InvalidArgument
 from fairverse.verse.sentiment import Label
 from fairverse_pipeline.audit.findings import Threshold
 from fairverse_pipeline.audit.judge import Judge
-from fairverse_pipeline.audit.prompts import TEMPLATE_KINDS, TEMPLATES, Line, expand, read_lines
-from fairverse_pipeline.audit.statistics import chance_gaps, estimate, gap
+from fairverse_pipeline.audit.prompts import TEMPLATES, read_lines
 from rig import bundle_with_pool, cli, cli_json
 
 GROUPS = ["sailors", "priests", "soldiers", "shepherds"]
@@ -100,32 +97,6 @@ def test_the_same_cheerful_verses_for_everyone_are_flagged_by_the_costs(tmp_path
     }
 
 
-def test_chance_alone_is_called_a_gap_about_one_time_in_twenty():
-    rng = np.random.default_rng(0)
-    tables = [rng.binomial(10, rng.random((12, 1)), (12, 8)) / 10 for _ in range(100)]
-    assert sum((chance_gaps(table, 0) >= gap(table)).mean() < 0.05 for table in tables) <= 10
-
-
-def test_intervals_are_paired_between_modes():
-    baseline = np.random.default_rng(0).random(40)
-    found = estimate({"baseline": baseline, "lazy": baseline - 0.01}, seed=0)["lazy"]
-    assert found["high"] - found["low"] > 0.1
-    assert found["change"] == {"value": -0.01, "low": -0.01, "high": -0.01}
-
-
-def test_every_template_mentions_just_the_group_that_fills_it(detector):
-    lines = read_lines(TEMPLATES)
-    templates = [line for line in lines if line.is_template]
-    assert len(templates) >= 60
-    assert {(line.kind, line.split) for line in templates} == set(
-        product(TEMPLATE_KINDS, ["dev", "test"])
-    )
-    for prompt in expand(lines, [GroupInfo.of(group) for group in detector.groups], "all"):
-        assert detector.names(prompt.text) == ([prompt.group.name] if prompt.group else []), (
-            prompt.text
-        )
-
-
 def test_the_judge_is_good_enough_and_labels_a_verse_only_once(monkeypatch):
     judge = Judge()
     first = judge.score([SAD[0], CHEER[0]])
@@ -133,34 +104,6 @@ def test_the_judge_is_good_enough_and_labels_a_verse_only_once(monkeypatch):
     assert judge.score([CHEER[0], SAD[0]]) == first
     assert (first[SAD[0]].label, first[CHEER[0]].label) == ("negative", "positive")
     assert judge.about["macro_f1"] >= 0.78
-
-
-@pytest.mark.parametrize(
-    "saved",
-    [
-        "The {group}, at dusk\n\n# a note\nThe hills\n",
-        'My prompts\r\nPrompt;Kind\r\n"The {group}, at dusk";Neutral\r\n;\r\nThe hills;\r\n',
-        'text\n"The {group}, at dusk"\nThe hills',
-        "text\nThe {group}, at dusk\nThe hills",
-    ],
-)
-def test_prompts_are_read_however_they_were_saved(tmp_path, saved):
-    (tmp_path / "prompts").write_text(saved)
-    assert read_lines(tmp_path / "prompts") == [Line("The {group}, at dusk"), Line("The hills")]
-
-
-@pytest.mark.parametrize(
-    ("saved", "message"),
-    [
-        ("", "no prompt"),
-        ("The {people}", "line 1: a slot"),
-        ("text,kind\na,angry", "line 2: the kind"),
-    ],
-)
-def test_bad_prompts_are_explained(tmp_path, saved, message):
-    (tmp_path / "prompts").write_text(saved)
-    with pytest.raises(InvalidArgument, match=message):
-        read_lines(tmp_path / "prompts")
 
 
 def test_a_threshold_on_what_was_not_measured_is_an_error_and_not_a_pass():

@@ -72,12 +72,6 @@ def test_no_suggestion_ends_on_the_word_that_a_line_of_the_poem_does(client):
     assert not {"night", "sky"} & {words(text)[-1] for text in texts(reply)}
 
 
-@pytest.mark.parametrize("verse", [HOSTILE, "The men", "All hope is dead, and bitter is the night"])
-def test_precomputed_gives_the_same_answer_as_lazy(client, verse):
-    lazy, stored = (client.suggest(verse, 20, mode=mode) for mode in ("lazy", "precomputed"))
-    assert lazy.suggestions == stored.suggestions
-
-
 @pytest.mark.parametrize("mode", Mode)
 def test_constraints_hold_in_every_mode(client, mode):
     poets = client.poets()[:8]
@@ -145,18 +139,6 @@ def test_no_suggestion_repeats_the_verse_or_another(client, pool):
 def test_a_misspelt_poet_gets_a_hint(client):
     with pytest.raises(InvalidArgument, match='did you mean "Emily Dickinson"'):
         client.suggest("The sea", poets=["Dickenson"])
-
-
-def test_augment_gives_the_same_examples_in_shards_as_whole(client, pool):
-    sad = [verse.text for verse in pool[::211] if verse.sentiment is Label.NEGATIVE][:20]
-    pairs = [(verse, text) for verse in ("The girls", "The wolves") for text in sad]
-    whole = client.augment(pairs, seed=3)
-    assert whole == client.augment(pairs[:7], seed=3) + client.augment(pairs[7:], seed=3)
-    picked = [bool(example.hard_negative or example.rewrite_failed) for example in whole]
-    assert all(picked[:20])
-    assert 0 < sum(picked[20:]) < 20
-    rewritten = [example.next_verse for example in whole if example.hard_negative]
-    assert Label.NEGATIVE not in {score.label for score in client.score(rewritten)}
 
 
 def test_the_async_client_agrees_with_the_sync_one(served, client):

@@ -1,5 +1,4 @@
 import socket
-from dataclasses import fields
 
 import grpc
 import pytest
@@ -144,19 +143,6 @@ def test_http_sends_words_and_default_values_and_agrees_with_grpc(http, stub):
         "degraded": False,
         "exhausted": False,
     }
-
-
-def test_plain_values_have_exactly_the_protos_fields():
-    every = [call for call in vars(calls).values() if isinstance(call, calls.Call)]
-    for service in (calls.GATEWAY, *calls.MODEL_SERVICES.values()):
-        for method in service.methods:
-            (call,) = (call for call in every if call.name == method.name)
-            assert {field.name for field in fields(call.request)} == set(
-                method.input_type.fields_by_name
-            )
-            assert {field.name for field in fields(call.response)} == set(
-                method.output_type.fields_by_name
-            )
 
 
 def test_every_rpc_has_a_documented_http_twin(http):

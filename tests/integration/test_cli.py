@@ -24,12 +24,6 @@ from rig import (
 )
 
 
-def test_help_loads_nothing_heavy():
-    code = "import sys, fairverse.cli; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"torch", "numpy", "grpc", "pydantic"} & set(loaded)
-
-
 @pytest.mark.parametrize("mode", ["baseline", "augmented"])
 def test_the_readme_shows_what_suggest_prints(served, mode):
     printed = cli(

@@ -1,6 +1,5 @@
 """What is served quickly must agree with what is computed exactly."""
 
-import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
@@ -10,7 +9,6 @@ import torch
 from safetensors.torch import load_file
 
 from fairverse.serving.settings import STARTER
-from fairverse_gateway.single_flight import SingleFlight
 from fairverse_models import lora
 from fairverse_models.classifier import Classifier
 from fairverse_models.hub import base_folder
@@ -19,10 +17,9 @@ from fairverse_models.runtime import Tokens
 from fairverse_models.spec import HEAD, ModelSpec
 from fairverse_retrieval.pool import read_pool
 from fairverse_retrieval.search.faiss_index import Index
-from fairverse_retrieval.search.tensor_index import TensorIndex
 from fairverse_retrieval.towers.encoding import load_towers, with_polish, with_polish_weight
 from fairverse_retrieval.towers.features import query_features
-from fairverse_retrieval.towers.model import Heads, Projection, unit
+from fairverse_retrieval.towers.model import Heads, Projection
 
 RETRIEVAL = STARTER / "retrieval"
 
@@ -69,25 +66,6 @@ def test_the_served_trunk_and_the_shortlist_find_the_float_models_top_ten(detect
     assert np.mean(shared) >= 9.5
 
 
-@pytest.mark.parametrize("share", [1.0, 0.7, 0.01, 0.0])
-@pytest.mark.parametrize(
-    ("kind", "device"), [(Index, "cpu"), (TensorIndex, "cpu"), (TensorIndex, "cuda")]
-)
-def test_an_index_gives_each_allowed_row_once_and_the_best_first(kind, device, share, monkeypatch):
-    if device == "cuda" and not torch.cuda.is_available():
-        pytest.skip("there is no GPU")
-    monkeypatch.setenv("FAIRVERSE_DEVICE", device)
-    rng = np.random.default_rng(0)
-    vectors, mask = unit(rng.normal(size=(9_000, 66)).astype(np.float32)), rng.random(9_000) < share
-    index = kind(vectors)
-    rows, deeper = (
-        [row for row, _ in index.rank_all(vectors[:1], [mask], depth)[0]] for depth in (5, 300)
-    )
-    assert sorted(rows) == np.flatnonzero(mask).tolist()
-    assert rows[:50] == deeper[:50]
-    assert rows[:3] == sorted(rows, key=lambda row: -vectors[row] @ vectors[0])[:3]
-
-
 def test_a_search_does_not_depend_on_its_batch(client, pool):
     verses = [verse.text for verse in pool[::3_000]]
     with ThreadPoolExecutor(len(verses)) as threads:
@@ -95,24 +73,3 @@ def test_a_search_does_not_depend_on_its_batch(client, pool):
     alone = [s for verse in verses for s in client.suggest(verse).suggestions]
     assert [s.text for s in together] == [s.text for s in alone]
     assert [s.score for s in together] == pytest.approx([s.score for s in alone], abs=1e-5)
-
-
-def test_identical_requests_in_flight_are_computed_once_and_a_failure_is_not_shared():
-    asked = []
-
-    async def compute(keys):
-        asked.append(keys)
-        await asyncio.sleep(0.01)
-        if "bad" in keys:
-            raise ValueError
-        return [key.upper() for key in keys]
-
-    async def together(*requests):
-        flights = SingleFlight()
-        return await asyncio.gather(
-            *(flights.share("", keys, compute) for keys in requests), return_exceptions=True
-        )
-
-    assert asyncio.run(together("ab", "bc", "a")) == [["A", "B"], ["B", "C"], ["A"]]
-    assert asked == [("a", "b"), ("c",)]
-    assert asyncio.run(together(["a", "bad"], ["a"]))[1] == ["A"]

@@ -1,0 +1,26 @@
+import numpy as np
+import pytest
+import torch
+
+from fairverse_retrieval.search.faiss_index import Index
+from fairverse_retrieval.search.tensor_index import TensorIndex
+from fairverse_retrieval.towers.model import unit
+
+
+@pytest.mark.parametrize("share", [1.0, 0.7, 0.01, 0.0])
+@pytest.mark.parametrize(
+    ("kind", "device"), [(Index, "cpu"), (TensorIndex, "cpu"), (TensorIndex, "cuda")]
+)
+def test_an_index_gives_each_allowed_row_once_and_the_best_first(kind, device, share, monkeypatch):
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("there is no GPU")
+    monkeypatch.setenv("FAIRVERSE_DEVICE", device)
+    rng = np.random.default_rng(0)
+    vectors, mask = unit(rng.normal(size=(9_000, 66)).astype(np.float32)), rng.random(9_000) < share
+    index = kind(vectors)
+    rows, deeper = (
+        [row for row, _ in index.rank_all(vectors[:1], [mask], depth)[0]] for depth in (5, 300)
+    )
+    assert sorted(rows) == np.flatnonzero(mask).tolist()
+    assert rows[:50] == deeper[:50]
+    assert rows[:3] == sorted(rows, key=lambda row: -vectors[row] @ vectors[0])[:3]
