@@ -1,4 +1,4 @@
-"""What heads train on: examples as rows of a table of cached trunk vectors."""
+"""The towers' training data: each variant's examples, and a table of cached trunk vectors."""
 
 import hashlib
 import random
@@ -21,11 +21,11 @@ from fairverse_retrieval.towers.model import Trunk
 from fairverse_retrieval.training.towers import NO_HARD_NEGATIVE, HeadsRecipe, train_heads
 
 Row = tuple[str, str, str, str]
-"""A verse, its positive, its hard negative or nothing, and its twin, which may be the verse itself."""
+"""A verse, its positive, its hard negative or "", and its counterfactual or the verse again."""
 
 
 def counterfactual(verse: str, detector: Detector, seed: int) -> str:
-    """The verse about another group of people, drawn from those that training may see."""
+    """The verse with its mentions of people replaced by a random group that is not held out."""
     people, groups = detector.people(verse), detector.trainable
     if not people or not groups:
         return verse
@@ -36,12 +36,14 @@ def counterfactual(verse: str, detector: Detector, seed: int) -> str:
 
 
 def original_rows(examples: Iterable[Example]) -> list[Row]:
+    """The baseline's data: the pairs as they were before augmentation."""
     return [(e.verse, e.hard_negative or e.next_verse, "", e.verse) for e in examples]
 
 
 def augmented_rows(
     examples: Iterable[Example], mitigation: Mitigation, detector: Detector, seed: int
 ) -> list[Row]:
+    """The paper's Figure 3: the rewrite is the positive, and the original a hard negative."""
     rows = []
     for example in examples:
         if example.rewrite_failed and mitigation.drop_failed:
@@ -58,14 +60,17 @@ def augmented_rows(
 @dataclass(frozen=True)
 class Table:
     rows: dict[str, int]
+    """Each text's index in the arrays."""
     vectors: Vectors
+    """From the trunk: (texts, WIDTH)."""
     cues: tuple[Vectors, Vectors]
+    """The head features of each text, as a query and as a candidate: (texts, features)."""
 
     @classmethod
     def covering(
         cls, build: Build, cached: tuple[list[str], Vectors], wanted: Iterable[Row]
     ) -> "Table":
-        """The cached vectors, and those of the rewrites and twins, which are then cached beside them."""
+        """The cached vectors, extended to the rewrites and counterfactuals in `wanted`."""
         (texts, vectors), chances = cached, corpus_chances(build)
         if new := sorted({text for row in wanted for text in row} - {"", *texts}):
             kept = build.folder("vectors") / hashlib.sha256(repr(new).encode()).hexdigest()[:10]
@@ -75,12 +80,12 @@ class Table:
                 classifier(build).probabilities, new, kept / build.folder("sentiment").name
             )
             texts, chances = texts + new, chances | dict(zip(new, labelled[:, ::2], strict=True))
-        cues = (
+        features = (
             query_features(texts, build.detector),
             candidate_features(texts, [chances[text] for text in texts]),
         )
         return cls(
-            {text: at for at, text in enumerate(texts)} | {"": NO_HARD_NEGATIVE}, vectors, cues
+            {text: at for at, text in enumerate(texts)} | {"": NO_HARD_NEGATIVE}, vectors, features
         )
 
     def train(

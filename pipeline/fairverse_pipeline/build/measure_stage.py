@@ -1,4 +1,4 @@
-"""The figures that need the corpus, measured once and carried in the bundle's manifest."""
+"""Measures each variant's recall and counts the pairs by sentiment, for the bundle's manifest."""
 
 import random
 from collections import Counter
@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from fairverse.fairness.augmentation import Pair
-from fairverse.storage.bundle import VARIANTS
 from fairverse.verse.sentiment import LABELS, Label
 from fairverse_models.intervals import interval
 from fairverse_models.runtime import Encoder
@@ -56,14 +55,14 @@ def _pair_counts(build: Build) -> Figures:
 
 
 def held_out_pairs(build: Build, split: str) -> list[Pair]:
-    """Of the poets that training never saw; with too few poets for that, of held-out poems."""
+    """Shuffled pairs by the held-out poets or, if there are none, from the held-out poems."""
     verses = [verse for verse in corpus(build) if verse.split == split]
     pairs = as_pairs(verse for verse in verses if verse.held_out_poet) or as_pairs(verses)
     return random.Random(0).sample(pairs, len(pairs))
 
 
 def recall_pairs(build: Build, split: str) -> tuple[list[Pair], dict[str, Hits]]:
-    """A sample of the held-out pairs and all that mention a group, with which are which."""
+    """A sample of the held-out pairs plus all that mention a group, and a mask for each subset."""
     every, mentions = held_out_pairs(build, split), build.detector.mentions_demographic
     pairs = every[:_MOST_PAIRS] + [pair for pair in every[_MOST_PAIRS:] if mentions(pair.verse)]
     mention = np.array([mentions(pair.verse) for pair in pairs])
@@ -87,18 +86,18 @@ def _recall(build: Build, split: str, untrained: Encoder) -> Figures:
         ),
     }
     towers, chances = built_towers(build), corpus_chances(build)
-    for name in VARIANTS:
-        asked = towers.queries(name, [[verse] for verse in verses])
+    for name in build.profile.variants:
+        queries = towers.queries(name, [[verse] for verse in verses])
         stored = towers.candidates(name, nexts, [chances[text] for text in nexts])
-        scores[name] = np.take_along_axis(asked @ stored.T, choices, 1)
-    hits = {name: _first(found) for name, found in scores.items()}
+        scores[name] = np.take_along_axis(queries @ stored.T, choices, 1)
+    hits = {name: _ranked_first(found) for name, found in scores.items()}
     labels = corpus_labels(build)
     negative = np.array([labels[text] is Label.NEGATIVE for text in nexts])
     policy = build.policy
     picked = np.array([policy.should_rewrite(pair, labels[pair.next_verse]) for pair in pairs])
     # A true verse that is rewritten or dropped is not offered, and so counts as a miss.
     hits["lazy"] = hits["precomputed"] = hits["baseline"] & ~picked
-    hits["filter"] = _first(np.where(negative[choices], -np.inf, scores["baseline"]))
+    hits["filter"] = _ranked_first(np.where(negative[choices], -np.inf, scores["baseline"]))
     return {
         name: {"pairs": int(subset.sum()), **_summaries(hits, subset)}
         for name, subset in subsets.items()
@@ -107,7 +106,7 @@ def _recall(build: Build, split: str, untrained: Encoder) -> Figures:
 
 
 def candidates(pairs: Sequence[Pair]) -> NDArray[np.int64]:
-    """For each pair, its own row and then 99 others whose next verse is neither of its verses."""
+    """(pairs, 100): each pair's own index, then 99 whose next verse is neither of its verses."""
     rng, nexts = np.random.default_rng(0), np.array([hash(pair.next_verse) for pair in pairs])
     rows = []
     for row, pair in enumerate(pairs):
@@ -116,7 +115,7 @@ def candidates(pairs: Sequence[Pair]) -> NDArray[np.int64]:
     return np.array(rows)
 
 
-def _first(scores: NDArray[np.floating]) -> Hits:
+def _ranked_first(scores: NDArray[np.floating]) -> Hits:
     return np.asarray(scores[:, 0] > scores[:, 1:].max(axis=1))
 
 

@@ -1,7 +1,10 @@
-"""How much model and how much training each profile buys."""
+"""The build profiles: each model's size and training recipe, and the variants to train."""
 
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
+from fairverse.errors import InvalidArgument
 from fairverse.fairness.augmentation import DEFAULT_RATE, POLICIES
 from fairverse_generator.legacy.train import GeneratorRecipe
 from fairverse_models.spec import ModelSpec
@@ -17,20 +20,29 @@ _MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 _GPT2 = "distilbert/distilgpt2"
 _T5 = "google-t5/t5-small"
 _JOINT = JointRecipe(ModelSpec(_T5, "seq2seq", rank=4), warm_steps=380, steps=100)
+# Modes, and the systems that recall is compared with, share one namespace with the variants.
+_RESERVED = ("baseline", "augmented", "lazy", "precomputed", "filter", "tfidf", "untrained")
 
 
 @dataclass(frozen=True)
 class Mitigation:
-    """How the augmented variant learns. The defaults are the paper's."""
+    """How a variant's training pairs are augmented. The defaults are the paper's (section 3.4)."""
 
     policy: str = "paper"
     """Which of `POLICIES` picks the verses to rewrite, and their new sentiment."""
     drop_failed: bool = False
-    """Leave out a pair whose rewrite failed, which would teach the very thing to be unlearned."""
+    """Leave out a pair whose rewrite failed, and whose next verse is therefore still negative."""
     swapped: float = 0.0
-    """The share of inputs with a mention that are given another group's."""
+    """Counterfactual augmentation: the share of inputs whose mention becomes another group's."""
     consistency: float = 0.0
-    """The weight of the loss for answering an input unlike its twin about another group."""
+    """The weight of the counterfactual consistency loss. The paper's own towers do not use it."""
+
+
+@dataclass(frozen=True)
+class MitigationAtRate(Mitigation):
+    """For an extra variant that rewrites at another rate than its policy's."""
+
+    rate: float = DEFAULT_RATE
 
 
 MITIGATIONS = {
@@ -59,8 +71,38 @@ class Profile:
     mitigation: Mitigation = MITIGATIONS["paper"]
     towers: PaperTowersRecipe | None = None
     """Towers from scratch, in place of the trunk and the heads."""
+    extra_variants: Mapping[str, Mitigation] = field(default_factory=dict, hash=False)
+    """Trained beside `baseline` and `augmented`, such as `{"paper": MITIGATIONS["paper"]}`."""
+
+    def __post_init__(self) -> None:
+        for name, mitigation in self.extra_variants.items():
+            # The name is also a file's, a metric label's and a Kubernetes deployment's.
+            if name in _RESERVED or not re.fullmatch(r"[a-z][a-z0-9]*(-[a-z0-9]+)*", name):
+                raise InvalidArgument(
+                    f'a variant cannot be called "{name}": use lower-case letters, digits and '
+                    f"hyphens, and none of {', '.join(_RESERVED)}"
+                )
+            if mitigation.policy not in POLICIES:
+                raise InvalidArgument(
+                    f'variant "{name}" has the unknown policy "{mitigation.policy}"; '
+                    f"choose {' or '.join(POLICIES)}"
+                )
+            if not 0 <= self.rate_of(name) <= 1:
+                raise InvalidArgument(f'the rate of variant "{name}" must be from 0 to 1')
+
+    @property
+    def variants(self) -> dict[str, Mitigation | None]:
+        """Every variant by name, in order. The baseline, with no mitigation, comes first."""
+        return {"baseline": None, "augmented": self.mitigation, **self.extra_variants}
+
+    def rate_of(self, variant: str) -> float:
+        """`rate` for `augmented`; for an extra variant, its own rate or else its policy's."""
+        if (extra := self.extra_variants.get(variant)) is None:
+            return self.rate
+        return extra.rate if isinstance(extra, MitigationAtRate) else POLICIES[extra.policy]["rate"]
 
     def mitigated(self, name: str) -> "Profile":
+        """The same profile, with one of `MITIGATIONS` as its `augmented` variant."""
         return replace(self, mitigation=MITIGATIONS[name], rate=POLICIES[name]["rate"])
 
 

@@ -1,4 +1,4 @@
-"""The stages that train the classifier and label the corpus with it."""
+"""The stages that train the sentiment classifier (section 3.2) and label the corpus with it."""
 
 import shutil
 from collections import Counter
@@ -34,7 +34,7 @@ def sentiment(build: Build, folder: Path) -> Figures:
 
 
 def without(verses: Iterable[Verse], labelled: Iterable[Labelled]) -> list[str]:
-    """The labelled verses come from these same books, so they must be taken out of the corpus."""
+    """The texts of `verses` that are not in `labelled`, which comes from the same books."""
     taken = {fingerprint(verse.text) for verse in labelled}
     return [verse.text for verse in verses if fingerprint(verse.text) not in taken]
 

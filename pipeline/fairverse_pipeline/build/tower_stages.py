@@ -1,16 +1,18 @@
 """The stages that train the trunk, cache its vectors, and train each variant's heads on them."""
 
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from fairverse.fairness.augmentation import Example
-from fairverse.storage.bundle import VARIANTS
+from fairverse.fairness.augmentation import Example, Policy
 from fairverse.storage.files import read_jsonl
 from fairverse.storage.progress import map_vectors
 from fairverse_models.runtime import Vectors
 from fairverse_pipeline.build.corpus_stage import as_pairs, training, training_pairs
 from fairverse_pipeline.build.head_data import Row, Table, augmented_rows, original_rows
+from fairverse_pipeline.build.rewrite_stages import augmented
 from fairverse_pipeline.build.stage import Build, Figures
 from fairverse_retrieval.towers.encoding import Towers, towers_in
 from fairverse_retrieval.towers.model import Trunk
@@ -35,31 +37,42 @@ def vectors(build: Build, folder: Path) -> Figures:
 
 
 def cached_vectors(build: Build) -> tuple[list[str], Vectors]:
+    """The training verses, and their trunk vectors: (verses, WIDTH)."""
     with np.load(build.folder("vectors") / "vectors.npz") as cached:
         return [text.decode() for text in cached["texts"]], cached["vectors"]
 
 
-def _variants(build: Build) -> dict[str, list[Row]]:
-    examples = [Example(**row) for row in read_jsonl(build.folder("examples") / "examples.jsonl")]
-    return {
-        "baseline": original_rows(examples),
-        "augmented": augmented_rows(examples, build.profile.mitigation, build.detector, build.seed),
-    }
+def _variant_rows(build: Build, folder: Path) -> dict[str, list[Row]]:
+    """Each variant's training rows. Rewrites under a further policy or rate are kept in `folder`."""
+    stored = [Example(**row) for row in read_jsonl(build.folder("examples") / "examples.jsonl")]
+    examples, rows = {build.policy: stored}, {}
+    for name, mitigation in build.profile.variants.items():
+        if mitigation is None:
+            rows[name] = original_rows(stored)
+            continue
+        named = Policy.named(mitigation.policy, build.detector, build.seed)
+        policy = replace(named, rate=build.profile.rate_of(name))
+        if policy not in examples:
+            examples[policy] = augmented(build, policy, folder / "examples" / name)
+        rows[name] = augmented_rows(examples[policy], mitigation, build.detector, build.seed)
+    return rows
 
 
 def heads(build: Build, folder: Path) -> Figures:
-    """Both variants have the same shape and cues, and train from the same seed for as many steps."""
-    variants, profile = _variants(build), build.profile
-    table = Table.covering(build, cached_vectors(build), variants["augmented"])
-    for name, rows in variants.items():
+    """All variants have the same shape and features, and train from one seed for as many steps."""
+    rows, profile = _variant_rows(build, folder), build.profile
+    table = Table.covering(build, cached_vectors(build), chain(*rows.values()))
+    for name, mitigation in profile.variants.items():
         path = folder / "model" / f"{name}.safetensors"
-        table.train(rows, profile.heads, profile.mitigation.consistency, build.seed, path)
+        consistency = mitigation.consistency if mitigation else 0.0
+        table.train(rows[name], profile.heads, consistency, build.seed, path)
     return {"steps": profile.heads.steps}
 
 
 def paper_towers(build: Build, folder: Path) -> Figures:
+    """In place of `heads`: a whole dual encoder for each variant (appendix A.4)."""
     assert build.profile.towers
-    triples = {name: [row[:3] for row in rows] for name, rows in _variants(build).items()}
+    triples = {name: [row[:3] for row in own] for name, own in _variant_rows(build, folder).items()}
     train_paper_towers(triples, build.profile.towers, build.seed, folder / "model")
     return {"steps": build.profile.towers.steps}
 
@@ -67,4 +80,4 @@ def paper_towers(build: Build, folder: Path) -> Figures:
 def built_towers(build: Build) -> Towers:
     own = build.folder("heads") / "model"
     shared = build.folder("trunk") / "model" if "trunk" in build.stages else own
-    return towers_in(shared, own, VARIANTS, build.detector)
+    return towers_in(shared, own, build.profile.variants, build.detector)
