@@ -9,15 +9,12 @@ each of its tokens: the poet's, the metre's, and a countdown of the syllables th
 (Kikuchi et al. 2016, LenEmb). So candidates by different poets share one prefix.
 """
 
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
 from fairverse.verse.prosody import Metre
-from fairverse.verse.prosody.dictionary import stresses
-from fairverse.verse.prosody.lexicon import pronunciations, spoken_words
 from fairverse.verse.text import plain
 
 LONGEST_COUNTDOWN = 20
@@ -41,16 +38,6 @@ def countdown(syllables_left: int, *, before_end_word: bool) -> int:
     """The row for so many syllables to the line's end, or to the start of its given last word."""
     left = min(max(syllables_left, 0), LONGEST_COUNTDOWN)
     return 1 + left + before_end_word * (LONGEST_COUNTDOWN + 1)
-
-
-def syllables_in(text: str) -> int:
-    """By each word's usual pronunciation. Unlike `scan`, it suits half a line or half a word."""
-    return sum(map(_syllables, spoken_words(text)))
-
-
-@lru_cache(maxsize=100_000)
-def _syllables(word: str) -> int:
-    return next((len(stresses(phones)) for phones in pronunciations(word)), 0)
 
 
 class PromptFormat:

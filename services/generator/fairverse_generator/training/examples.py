@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fairverse.verse.prosody import scan
+from fairverse.verse.prosody.lexicon import syllables_in
 from fairverse.verse.text import WORD, words
 from fairverse_generator.prompt import (
     CHOOSING_END_WORD,
@@ -14,7 +15,6 @@ from fairverse_generator.prompt import (
     Condition,
     PromptFormat,
     countdown,
-    syllables_in,
 )
 
 MODEL_WRITTEN = Path(__file__).parent / "stanzas"

@@ -85,6 +85,16 @@ def pronunciations(word: str) -> tuple[Phones, ...]:
     return tuple(dict.fromkeys(_derive(letters, 0))) or (guess(letters.replace("'", "")),)
 
 
+def syllables_in(text: str) -> int:
+    """By each word's usual pronunciation. Unlike `scan`, it suits half a line or half a word."""
+    return sum(map(_syllables, spoken_words(text)))
+
+
+@lru_cache(maxsize=100_000)
+def _syllables(word: str) -> int:
+    return next((len(stresses(phones)) for phones in pronunciations(word)), 0)
+
+
 def is_known(word: str) -> bool:
     """Whether the word is English by the dictionary, or is plainly made from such words."""
     return bool(_derive(_unaccented(word), 1))

@@ -76,9 +76,14 @@ def scan(text: str) -> Scan:
     return Scan(len(stress), stress, next(iter(ending(text).full), ""), metre)
 
 
+def syllable_costs(word: str) -> tuple[Cost, ...]:
+    """For each syllable of the word's usual reading."""
+    return next(iter(_readings(word)), (0.0, ()))[1]
+
+
 def beat_costs(word: str) -> Cost:
     """How badly a word suits a duple metre when it starts off the beat, and when it starts on it."""
-    syllables = next(iter(_readings(word)), (0.0, ()))[1]
+    syllables = syllable_costs(word)
     off, on = (sum(cost[(start + at) % 2] for at, cost in enumerate(syllables)) for start in (0, 1))
     return off, on
 
