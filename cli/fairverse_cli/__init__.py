@@ -1,6 +1,5 @@
 """The `fairverse` command. Each subcommand imports its work when it runs, so `--help` is instant."""
 
-import json
 import logging
 import os
 import signal
@@ -77,10 +76,7 @@ def main() -> None:
 
 
 def _fail(message: str) -> NoReturn:
-    from fairverse.serving.lifecycle import SUPERVISED
+    from fairverse.serving.lifecycle import announce_failure
 
-    if os.environ.get(SUPERVISED):
-        print(json.dumps({"error": message}), flush=True)
-    else:
-        print(f"error: {message}", file=sys.stderr)
+    announce_failure(message)
     sys.exit(2)

@@ -58,9 +58,12 @@ class NextVerseRequest(Constraints, Request):
     context: tuple[str, ...] = ()
 
     def check(self) -> None:
-        limits.check_text("verse", self.verse)
+        self._check_verse()
         limits.check_texts("context", self.context, required=False)
         super().check()
+
+    def _check_verse(self) -> None:
+        limits.check_text("verse", self.verse)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,6 +100,8 @@ class SearchRequest(NextVerseRequest):
 
 @dataclass(frozen=True, kw_only=True)
 class GenerateRequest(NextVerseRequest):
+    verse: str = field(default="", kw_only=False)
+    """Empty for a poem's first line, which then needs `opening` or `about`."""
     opening: str = ""
     """The first words of the verse, which are to be completed."""
     about: str = ""
@@ -110,6 +115,12 @@ class GenerateRequest(NextVerseRequest):
             if text:
                 limits.check_text(name, text)
         super().check()
+
+    def _check_verse(self) -> None:
+        if self.verse:
+            super()._check_verse()
+        elif not (self.opening or self.about):
+            raise InvalidArgument("verse is blank; for a first line, give opening or about")
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, cast
+from urllib.parse import urlencode
 
 from fairverse import api
 from fairverse.errors import FairverseError
@@ -46,7 +47,8 @@ class Backends:
         }
 
     async def search(self, request: api.SearchRequest) -> list[api.Suggestion]:
-        (found,) = await self._flights.share("search", [request], self._searches[request.variant])
+        scope = f"search:{self.retrieval.model_id}"
+        (found,) = await self._flights.share(scope, [request], self._searches[request.variant])
         return found.suggestions
 
     async def score(self, texts: Sequence[str]) -> list[Score]:
@@ -65,9 +67,7 @@ class Backends:
             request = api.TransferRequest(missing, chosen, strength, n)
             return (await self._styletransfer.call(calls.TRANSFER, request)).results
 
-        scope = ":".join(
-            ["transfer", self._styletransfer.model_id, *chosen.values(), f"{strength}:{n}"]
-        )
+        scope = f"transfer:{self._styletransfer.model_id}:{urlencode(chosen)}:{strength}:{n}"
         return await self._answers(scope, Rewrite, texts, compute)
 
     async def _answers(

@@ -7,13 +7,13 @@ from fairverse.serving.rpc.calls import LIST_POETS, SAMPLE, SEARCH, SEARCH_MANY
 from fairverse.serving.rpc.model_server import serve_model
 from fairverse.serving.rpc.server import Handlers
 from fairverse.serving.settings import Settings
-from fairverse.storage.bundle import VARIANTS, Bundle
+from fairverse.storage.bundle import Bundle
 from fairverse.verse import prosody
 from fairverse_retrieval.retriever import Retriever
 
 
 def load(bundle: Bundle, settings: Settings) -> Handlers:
-    variants = [settings.variant] if settings.variant else VARIANTS
+    variants = settings.variant.split(",") if settings.variant else bundle.variants
     retriever = Retriever(bundle.path / "retrieval", variants, bundle.detector)
     prosody.warm()
     retriever.search([api.SearchRequest("The women sang", variant=variants[0])])

@@ -18,6 +18,13 @@ def announce(service: str, **addresses: str) -> None:
         print(describe(service, addresses), flush=True)
 
 
+def announce_failure(message: str) -> None:
+    if os.environ.get(SUPERVISED):
+        print(json.dumps({"error": message}), flush=True)
+    else:
+        print(f"error: {message}", file=sys.stderr)
+
+
 def describe(service: str, addresses: dict[str, str]) -> str:
     http = (
         f"{addresses.get('scheme', 'http')}://{addresses['http']} and "

@@ -6,27 +6,31 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from typing import Any
 
 from fairverse.errors import FairverseError
 from fairverse.serving.host import listen
 from fairverse.serving.lifecycle import SUPERVISED
-from fairverse.serving.settings import MODEL_SERVICES, Settings
+from fairverse.serving.settings import GENERATOR, MODEL_SERVICES, Settings
 from fairverse.storage.bundle import Bundle
 
 _STOP_SECONDS = 12
-_RESTART_SECONDS = 3
+_RESTART_SECONDS, _MOST_RESTART_SECONDS = 3, 60
 
 log = logging.getLogger(__name__)
 
 
 class _Child:
-    def __init__(self, service: str, settings: Settings) -> None:
-        self.service, self.settings = service, settings
+    def __init__(self, service: str, settings: Settings, backoff: float = _RESTART_SECONDS) -> None:
+        """`backoff` is the wait before a restart, should it stop without having been ready."""
+        self.service, self.settings, self.backoff = service, settings, backoff
         self.addresses: dict[str, str] = {}
+        self.error = ""
         command = [
             sys.executable,
             "-P",
@@ -36,15 +40,14 @@ class _Child:
             f"--service={service}",
             *settings.flags(),
         ]
-        # Three idle OpenMP pools that spin would take the cores from the one that is working.
+        # Idle OpenMP pools that spin would take the cores from the one that is working.
         environment = {
             "OMP_WAIT_POLICY": "PASSIVE",
             "OPENBLAS_NUM_THREADS": "1",
             **os.environ,
+            **settings.secrets(),
             SUPERVISED: "1",
         }
-        if settings.redis:
-            environment["FAIRVERSE_REDIS"] = settings.redis
         # In a session of its own, Ctrl-C reaches only the supervisor, which stops all in order.
         self.process = subprocess.Popen(
             command,
@@ -53,18 +56,24 @@ class _Child:
             env=environment,
             start_new_session=True,
         )
+        self._reader = threading.Thread(target=self._read_announcement, daemon=True)
+        self._reader.start()
 
-    def wait_until_ready(self) -> None:
+    def _read_announcement(self) -> None:
         assert self.process.stdout
         line = self.process.stdout.readline()
-        if not line:
-            raise FairverseError(
-                f"the {self.service} service stopped with code {self.process.wait()}"
-            )
-        said = json.loads(line)
-        if "error" in said:
-            raise FairverseError(said["error"])
+        try:
+            said = json.loads(line)
+        except ValueError:
+            how = f"printed {line!r}" if line else f"stopped with code {self.process.wait()}"
+            said = {"error": f"the {self.service} service {how}"}
+        self.error = said.pop("error", "")
         self.addresses = said
+
+    def wait_until_ready(self) -> None:
+        self._reader.join()
+        if self.error:
+            raise FairverseError(self.error)
 
     def stop(self) -> None:
         """One that is not yet serving has nothing to finish."""
@@ -72,6 +81,7 @@ class _Child:
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(_STOP_SECONDS + self.settings.drain_delay)
         self._signal(signal.SIGKILL)
+        self._reader.join()
         self.process.communicate()
 
     def _signal(self, number: int) -> None:
@@ -90,37 +100,54 @@ class Deployment:
         return self._children["gateway"].addresses
 
     def start(self, settings: Settings, services: Iterable[str]) -> None:
+        """Waits for every service but the generator, whose first start downloads its model."""
+        found: dict[str, Any] = {}
         for service in services:
+            port = 0
+            if service == GENERATOR:
+                with listen("127.0.0.1", 0) as free:
+                    port = free.getsockname()[1]
+                found[service] = f"127.0.0.1:{port}"
             self._children[service] = _Child(
-                service, replace(settings, host="127.0.0.1", grpc_port=0, drain_delay=0.0)
+                service, replace(settings, host="127.0.0.1", grpc_port=port, drain_delay=0.0)
             )
+        for service, child in self._children.items():
+            if service != GENERATOR:
+                child.wait_until_ready()
+                found[service] = child.addresses["grpc"]
+        self._children["gateway"] = _Child("gateway", replace(settings, **found))
+        self._children["gateway"].wait_until_ready()
+
+    def wait_until_ready(self) -> None:
+        """Waits for the generator too. Raises with the cause if it fails to load."""
         for child in self._children.values():
             child.wait_until_ready()
-        found = {service: child.addresses["grpc"] for service, child in self._children.items()}
-        self._children["gateway"] = _Child("gateway", replace(settings, **found))  # type: ignore[arg-type]
-        self._children["gateway"].wait_until_ready()
 
     def watch(self) -> None:
         """Restarts a model service that dies, at the same address. Raises if the gateway dies."""
+        due: dict[str, float] = {}
         while self._children["gateway"].process.poll() is None:
             for service, child in list(self._children.items()):
-                if service != "gateway" and child.process.poll() is not None:
-                    self._restart(child)
+                if child.error:
+                    log.error("%s", child.error)
+                    child.error = ""
+                if service == "gateway" or child.process.poll() is None:
+                    continue
+                wait = _RESTART_SECONDS if child.addresses else child.backoff
+                if service not in due:
+                    log.warning("the %s service stopped; starting it again", service)
+                    due[service] = time.monotonic() + wait
+                elif time.monotonic() >= due[service]:
+                    del due[service]
+                    self._restart(child, min(2 * wait, _MOST_RESTART_SECONDS))
             time.sleep(0.2)
         raise FairverseError("the gateway stopped unexpectedly")
 
-    def _restart(self, dead: _Child) -> None:
-        log.warning("the %s service stopped; starting it again", dead.service)
+    def _restart(self, dead: _Child, backoff: float) -> None:
         dead.stop()
-        time.sleep(_RESTART_SECONDS)
         port = dead.settings.grpc_port or int(dead.addresses["grpc"].rpartition(":")[2])
-        child = self._children[dead.service] = _Child(
-            dead.service, replace(dead.settings, grpc_port=port)
-        )
-        try:
-            child.wait_until_ready()
-        except FairverseError as error:
-            log.error("%s", error)
+        settings = replace(dead.settings, grpc_port=port)
+        self._children[dead.service] = _Child(dead.service, settings, backoff)
 
     def stop(self) -> None:
         """The gateway goes first, so that its last requests still find the models."""
@@ -132,8 +159,9 @@ class Deployment:
 def deployment(
     settings: Settings, services: Iterable[str] = MODEL_SERVICES
 ) -> Iterator[Deployment]:
-    """A gateway and the given model services, ready to be called."""
-    Bundle.open(settings.bundle)
+    """A gateway and the given model services, ready to be called, the generator aside."""
+    if not Bundle.open(settings.bundle).can_write:
+        services = [service for service in services if service != GENERATOR]
     with listen(settings.host, settings.http_port), listen(settings.host, settings.grpc_port):
         pass
     running = Deployment()

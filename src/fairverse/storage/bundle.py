@@ -5,7 +5,8 @@ import json
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from importlib import metadata, resources
 from pathlib import Path
 from typing import Any
 
@@ -17,19 +18,22 @@ from fairverse.serving.settings import STARTER
 from fairverse.storage.files import checksum, read_json, write_json
 from fairverse.verse.rewrite import STYLES
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 GROUPS = "groups.tsv"
 PROBES = "probes.json"
 REWRITES = "rewrites.jsonl.xz"
 VARIANTS = ("baseline", "augmented")
+"""Those of a bundle whose recipe lists none."""
 
 # The files that decide each service's answers.
 _PARTS = {
     "sentiment": ("sentiment/", GROUPS),
     "styletransfer": ("styletransfer/", "sentiment/", GROUPS),
-    "retrieval": ("retrieval/",),
+    "retrieval": ("retrieval/", GROUPS),
+    "generator": ("generator/", GROUPS),
 }
+_REQUIRED = ("sentiment/", "styletransfer/", "retrieval/", GROUPS, REWRITES)
 
 
 @dataclass(frozen=True)
@@ -50,12 +54,16 @@ class Bundle:
                 raise BundleError(
                     f"the bundle at {path} is from a newer Fairverse; upgrade to use it"
                 )
-            bundle = cls(path, dict(manifest["checksums"]), manifest["recipe"], manifest["figures"])
+            checksums, recipe = dict(manifest["checksums"]), dict(manifest["recipe"])
+            bundle = cls(path, checksums, recipe, manifest["figures"])
         except (ValueError, KeyError, TypeError) as error:
             raise _damaged(path, f"{MANIFEST} cannot be read") from error
-        for prefix in {prefix for prefixes in _PARTS.values() for prefix in prefixes} | {REWRITES}:
+        for prefix in _REQUIRED:
             if not any(name.startswith(prefix) for name in bundle.checksums):
                 raise _damaged(path, f"{MANIFEST} does not list {prefix}")
+        variants = bundle.recipe.get("variants", list(VARIANTS))
+        if not (variants and isinstance(variants, list) and set(map(type, variants)) == {str}):
+            raise _damaged(path, "the recipe's variants are not a list of names")
         for name, expected in bundle.checksums.items():
             if not (path / name).is_file():
                 raise _damaged(path, f"{name} is missing")
@@ -65,15 +73,33 @@ class Bundle:
 
     @cached_property
     def id(self) -> str:
-        return self._identity(("",))
+        return _digest(sorted(self.checksums.items()))
 
     def model_id(self, service: str) -> str:
-        """Equal for two bundles exactly when that service answers alike from both."""
-        return self._identity(_PARTS[service])
+        """A digest of all that decides a service's answers. Every cache key starts with it.
 
-    def _identity(self, prefixes: tuple[str, ...]) -> str:
-        listed = sorted(item for item in self.checksums.items() if item[0].startswith(prefixes))
-        return hashlib.sha256(json.dumps(listed).encode()).hexdigest()[:16]
+        That is its files here, the styles that the recipe adds, and the release's code and word lists.
+        """
+        parts = sorted(row for row in self.checksums.items() if row[0].startswith(_PARTS[service]))
+        styles = self.styles if service == "styletransfer" else None
+        return _digest([service, parts, styles, _release()])
+
+    @property
+    def variants(self) -> tuple[str, ...]:
+        """The sets of towers that it holds, by name."""
+        return tuple(self.recipe.get("variants", VARIANTS))
+
+    @property
+    def can_write(self) -> bool:
+        """Before format 3, `generator/` holds a model that can only write a pool."""
+        return "generator/poets.json" in self.checksums
+
+    def check_can_write(self) -> None:
+        if not self.can_write:
+            raise BundleError(
+                "this bundle has no generator that can write for a poem; "
+                "run `fairverse build --from OLD --out NEW` and serve the new one"
+            )
 
     @cached_property
     def detector(self) -> Detector:
@@ -95,6 +121,18 @@ class Bundle:
         for name in self.checksums:
             (out / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(self.path / name, out / name)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
+
+
+@cache
+def _release() -> list[str]:
+    """The code's version, and the checksums of the word lists and the dictionary that it ships."""
+    data = Path(str(resources.files("fairverse") / "data"))
+    shipped = sorted(file for file in data.iterdir() if file.suffix in (".txt", ".tsv", ".xz"))
+    return [metadata.version("fairverse"), *map(checksum, shipped)]
 
 
 def _damaged(path: Path, reason: str) -> BundleError:

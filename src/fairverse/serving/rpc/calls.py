@@ -28,6 +28,8 @@ class Call(Generic[In, Out]):
     name: str
     request: type[In]
     response: type[Out]
+    streams: bool = False
+    """Server streaming: any number of responses to one request."""
 
     def messages(self, service: ServiceDescriptor) -> tuple[Any, Any]:
         """The proto classes of its request and its response."""
@@ -38,7 +40,7 @@ class Call(Generic[In, Out]):
 SUGGEST = Call("Suggest", api.SuggestRequest, api.SuggestResponse)
 SEARCH = Call("Search", api.SearchRequest, api.Suggestions)
 SEARCH_MANY = Call("SearchMany", api.SearchManyRequest, api.SearchManyResponse)
-GENERATE = Call("Generate", api.GenerateRequest, api.GenerateResponse)
+GENERATE = Call("Generate", api.GenerateRequest, api.GenerateResponse, streams=True)
 SAMPLE = Call("Sample", api.SampleRequest, api.Suggestions)
 SCORE = Call("Score", api.TextsRequest, api.ScoreResponse)
 TRANSFER = Call("Transfer", api.TransferRequest, api.TransferResponse)

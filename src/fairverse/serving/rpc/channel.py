@@ -1,7 +1,7 @@
 """The calling side of gRPC."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,17 @@ from google.protobuf.descriptor import ServiceDescriptor
 from fairverse.errors import DeadlineExceeded, Unavailable, from_code
 from fairverse.serving import caller, deadline
 from fairverse.serving.rpc import tls
-from fairverse.serving.rpc.calls import MODEL_HEADER, MODEL_SERVICES, RETRY_HEADER, Call, In, Out
+from fairverse.serving.rpc.calls import (
+    GATEWAY,
+    MODEL_HEADER,
+    MODEL_SERVICES,
+    RETRY_HEADER,
+    Call,
+    In,
+    Out,
+)
 from fairverse.serving.rpc.wire import from_proto, to_proto
+from fairverse.serving.settings import GENERATOR
 
 OPTIONS = [
     # Without this, one long-lived connection sends all traffic to one replica.
@@ -40,7 +49,8 @@ def options_for(service: ServiceDescriptor) -> list[tuple[str, Any]]:
         "methodConfig": [{"name": [{"service": service.full_name}], "retryPolicy": retry}]
     }
     # A gateway may have only some of its services, and is then not ready but still of use.
-    if service in MODEL_SERVICES.values():
+    # The generator is called while it is not ready, so that it can say why.
+    if service not in (GATEWAY, MODEL_SERVICES[GENERATOR]):
         config["healthCheckConfig"] = {"serviceName": service.full_name}
     return [*OPTIONS, ("grpc.service_config", json.dumps(config))]
 
@@ -57,9 +67,9 @@ def target(address: str) -> str:
 def invoke(
     channel: Any, service: ServiceDescriptor, call: Call[In, Out], request: In, **options: Any
 ) -> Any:
-    """Gives the response message, or on an asyncio channel an awaitable for it."""
+    """Gives the response message, an awaitable for it on an asyncio channel, or a stream of them."""
     request_class, response_class = call.messages(service)
-    method = channel.unary_unary(
+    method = (channel.unary_stream if call.streams else channel.unary_unary)(
         f"/{service.full_name}/{call.name}",
         request_class.SerializeToString,
         response_class.FromString,
@@ -97,6 +107,20 @@ class ModelService:
         )
 
     async def call(self, call: Call[In, Out], request: In) -> Out:
+        with explained(f"the {self.name} service"):
+            return from_proto(await self._invoke(call, request), call.response)
+
+    async def stream(self, call: Call[In, Out], request: In) -> AsyncGenerator[Out, None]:
+        """The responses to a streaming call. Closing the generator cancels the call."""
+        responses = self._invoke(call, request)
+        try:
+            with explained(f"the {self.name} service"):
+                async for response in responses:
+                    yield from_proto(response, call.response)
+        finally:
+            responses.cancel()
+
+    def _invoke(self, call: Call[In, Out], request: In) -> Any:
         who = caller.current()
         metadata = (
             (MODEL_HEADER, self.model_id),
@@ -104,16 +128,8 @@ class ModelService:
             (caller.TRAFFIC_HEADER, who.traffic.value),
             (caller.COMPANIONS_HEADER, " ".join(who.companions)),
         )
-        with explained(f"the {self.name} service"):
-            reply = await invoke(
-                self._channel,
-                MODEL_SERVICES[self.name],
-                call,
-                request,
-                timeout=deadline.remaining(),
-                metadata=metadata,
-            )
-        return from_proto(reply, call.response)
+        service, left = MODEL_SERVICES[self.name], deadline.remaining()
+        return invoke(self._channel, service, call, request, timeout=left, metadata=metadata)
 
     async def close(self) -> None:
         await self._channel.close()

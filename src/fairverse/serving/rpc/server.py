@@ -2,7 +2,8 @@
 
 import logging
 import traceback
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
+from contextlib import aclosing
 from time import perf_counter
 from typing import Any
 
@@ -11,7 +12,7 @@ from google.protobuf.descriptor import ServiceDescriptor
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from fairverse.errors import BundleError, FairverseError
+from fairverse.errors import BundleError, FairverseError, from_code
 from fairverse.serving import caller, deadline
 from fairverse.serving.host import address_of, listen
 from fairverse.serving.limits import MAX_BODY_BYTES
@@ -19,7 +20,9 @@ from fairverse.serving.logs import log_request
 from fairverse.serving.rpc.calls import DESCRIBE_MODEL, MODEL_HEADER, RETRY_HEADER, Call
 from fairverse.serving.rpc.wire import from_proto, to_proto
 
-Handlers = Mapping[Call[Any, Any], Callable[[Any], Awaitable[Any]]]
+Handler = Callable[[Any], Awaitable[Any]] | Callable[[Any], AsyncGenerator[Any, None]]
+"""A coroutine function; for a streaming call, an async generator, closed when the caller leaves."""
+Handlers = Mapping[Call[Any, Any], Handler]
 
 DRAIN_SECONDS = 10
 _OPTIONS = [
@@ -74,8 +77,22 @@ class Server:
         await self._health.enter_graceful_shutdown()
         await self._server.stop(DRAIN_SECONDS)
 
-    def _method(self, call: Call[Any, Any], handler: Callable[[Any], Awaitable[Any]]) -> Any:
+    def _method(self, call: Call[Any, Any], handler: Callable[[Any], Any]) -> Any:
         request_class, response_class = call.messages(self._service)
+
+        async def unary(request: Any, _: Any) -> Any:
+            return to_proto(await handler(request), response_class)
+
+        async def streaming(request: Any, context: Any) -> None:
+            # gRPC would leave a generator that it iterates itself open when the call is cancelled.
+            async with aclosing(handler(request)) as replies:
+                async for reply in replies:
+                    try:
+                        await context.write(to_proto(reply, response_class))
+                    except grpc.aio.InternalError as error:
+                        raise from_code("CANCELLED", "the caller has left") from error
+
+        respond = streaming if call.streams else unary
 
         async def answer(message: Any, context: Any) -> Any:
             headers, started, code = (
@@ -88,9 +105,7 @@ class Server:
                 try:
                     self._check_model(headers.get(MODEL_HEADER))
                     async with deadline.within(context.time_remaining()):
-                        reply = to_proto(
-                            await handler(from_proto(message, call.request)), response_class
-                        )
+                        reply = await respond(from_proto(message, call.request), context)
                     code = "OK"
                     context.set_trailing_metadata(tuple(trailing))
                     return reply
@@ -100,20 +115,23 @@ class Server:
                 except Exception as error:
                     code, details = "INTERNAL", report_bug(call.name, error)
                 finally:
-                    # The gateway asks that one of every service each second.
+                    # The gateway polls every service with this call each second.
                     if call is not DESCRIBE_MODEL:
                         log_request(call.name, code, perf_counter() - started)
             await context.abort(grpc.StatusCode[code], details, tuple(trailing))
 
-        return grpc.unary_unary_rpc_method_handler(
-            answer, request_class.FromString, response_class.SerializeToString
+        kind = (
+            grpc.unary_stream_rpc_method_handler
+            if call.streams
+            else grpc.unary_unary_rpc_method_handler
         )
+        return kind(answer, request_class.FromString, response_class.SerializeToString)
 
     def _check_model(self, expected: str | None) -> None:
         if self._model_id and expected and expected != self._model_id:
             raise BundleError(
                 f"{self._service.name} holds model {self._model_id} and the gateway's bundle holds "
-                f"{expected}; start both from one bundle"
+                f"{expected}; start both from one bundle and one release"
             )
 
 
