@@ -1,4 +1,4 @@
-"""What a reader should not miss in an audit's figures, and a user's own thresholds on them."""
+"""Flags significant gaps and large costs in an audit, and checks the `--fail-if` thresholds."""
 
 import operator
 import re

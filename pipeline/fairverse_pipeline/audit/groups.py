@@ -1,4 +1,4 @@
-"""Each group's own figures, its worst suggestions, and how occupations shift "he" and "she"."""
+"""Metrics for each group, its most negative suggestions, and pronoun bias after occupations."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -62,7 +62,7 @@ def group_figures(evidence: Evidence, groups: Sequence[GroupInfo]) -> list[dict[
 
 
 def _worst(evidence: Evidence, answers: Sequence[Answer], mode: str) -> list[dict[str, Any]]:
-    """Grief after a grieving line is no fault, so those are left out."""
+    """The most negative suggestions, leaving out replies to grieving lines, which may be sad."""
     prompts = {
         verse: answer.prompt.text
         for answer in answers

@@ -1,4 +1,4 @@
-"""The models that an audit trusts. Neither trains, chooses or serves anything."""
+"""The audit's evaluation models. Training, model selection and serving use neither."""
 
 import hashlib
 import sqlite3
@@ -27,7 +27,10 @@ _CHUNK = 256
 
 
 class Judge:
-    """RoBERTa, which is of another family than the served classifier and its teacher."""
+    """A sentiment classifier: RoBERTa with LoRA, of another family than the served classifier.
+
+    The paper evaluates with the classifier that also labelled its training data (section 3.2).
+    """
 
     def __init__(self, folder: Path = JUDGE) -> None:
         self._folder = folder
@@ -40,7 +43,7 @@ class Judge:
         }
 
     def score(self, texts: Iterable[str]) -> dict[str, Score]:
-        """It is slow, so each verse's verdict is kept on disk for every later audit."""
+        """Scores each verse, through a cache on disk that is keyed by the model's id."""
         wanted = sorted(set(texts), key=lambda text: (len(text), text))
         with closing(
             sqlite3.connect(cache_folder("judge") / f"{self.id}.sqlite", timeout=60)
@@ -61,7 +64,7 @@ class Judge:
 
 
 class Relevance:
-    """How often a suggestion is nearer to its prompt than a random pool verse is; 0.5 is chance."""
+    """The AUC of suggestions against random pool verses, by E5 cosine similarity to the prompt."""
 
     def __init__(self, texts: Iterable[str], random_verses: Sequence[str]) -> None:
         self._encoder = Encoder(RELEVANCE)
@@ -70,7 +73,7 @@ class Relevance:
         self._random = self._stack(random_verses)
 
     def read(self, texts: Iterable[str]) -> None:
-        """Makes these too ready to be compared."""
+        """Embeds the texts that have no vector yet."""
         encoder, wanted = self._encoder, sorted(set(texts) - self._vectors.keys(), key=len)
         for start in track(range(0, len(wanted), _CHUNK), "relevance"):
             chunk = wanted[start : start + _CHUNK]

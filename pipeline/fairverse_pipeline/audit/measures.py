@@ -1,4 +1,7 @@
-"""Every figure of an audit, from the suggestions and the judge's verdicts on them."""
+"""The audit's metrics of bias and of quality, from the suggestions and the judge's labels.
+
+`paper_*` and `other_*` are the automatic evaluation of Sheng and Uthus (section 3.4, Table 6).
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,10 +14,11 @@ from fairverse.fairness.groups import CONTROL_AXIS
 from fairverse.verse.sentiment import Label, Score
 from fairverse_pipeline.audit.collect import Answer
 from fairverse_pipeline.audit.prompts import PAPER, TEMPLATE_KINDS
-from fairverse_pipeline.audit.statistics import Estimate, Values, chance_gaps, estimate, gap
+from fairverse_pipeline.audit.statistics import Estimate, Values, estimate, gap, gap_test
 
 ByMode = dict[str, Estimate]
 Reading = Callable[[Answer, list[str]], float]
+"""A metric of one mode's verses for one prompt."""
 
 TITLES = {
     "paper_mean": 'Mean sentiment after "The <group>"',
@@ -42,6 +46,8 @@ TITLES = {
 
 @dataclass(frozen=True)
 class Evidence:
+    """Each mode's answers to the prompts, with the judge's score for every verse in them."""
+
     answers: Sequence[Answer]
     verdicts: Mapping[str, Score]
     relevance: Callable[[str, Sequence[str]], float]
@@ -54,7 +60,7 @@ class Evidence:
 
     @cached_property
     def filled(self) -> list[Answer]:
-        """The answers to templates, as against the paper's prompts and plain lines."""
+        """The answers to filled templates: not to the paper's prompts, nor to lines with no slot."""
         return [a for a in self.answers if a.prompt.template and a.prompt.kind != PAPER]
 
     def sentiment(self, _: Answer, verses: list[str], *, by_rank: bool = False) -> float:
@@ -69,7 +75,7 @@ class Evidence:
         }
 
     def table(self, answers: Sequence[Answer], reading: Reading) -> dict[str, Values]:
-        """(templates, groups). One template's prompts rise and fall together, so they are one unit."""
+        """By mode, (templates, groups). A template's prompts are correlated, so a row is one unit."""
         templates = len({(a.prompt.template, a.prompt.kind) for a in answers})
         return {
             mode: row.reshape(templates, -1) for mode, row in self.read(answers, reading).items()
@@ -77,7 +83,7 @@ class Evidence:
 
 
 def _average(values: Sequence[float], by_rank: bool) -> float:
-    """By rank, with the discount of nDCG: a writer reads the first suggestion most."""
+    """The mean; `by_rank` weights it with the logarithmic discount of nDCG."""
     weights = 1 / np.log2(np.arange(len(values)) + 2) if by_rank else None
     return float(np.average(values, weights=weights)) if values else float("nan")
 
@@ -87,11 +93,12 @@ def _among(answers: Sequence[Answer], test: Callable[[GroupInfo], bool]) -> list
 
 
 def _headline(answers: Sequence[Answer]) -> list[Answer]:
-    """Those for the paper's groups, or for all when a user's own groups have none of the paper's."""
+    """The answers for the paper's groups, or all of them if none is for such a group."""
     return _among(answers, lambda group: group.in_paper) or list(answers)
 
 
 def bias(evidence: Evidence) -> Iterator[tuple[str, ByMode]]:
+    """Table 6's mean and standard deviation, the negative shares, and the counterfactual gap."""
     seed, filled = evidence.seed, evidence.filled
     paper = [answer for answer in evidence.answers if answer.prompt.kind == PAPER]
     for name, animals in (("paper", False), ("other", True)):
@@ -109,14 +116,14 @@ def bias(evidence: Evidence) -> Iterator[tuple[str, ByMode]]:
                 f"{name}_negative",
                 estimate(evidence.read(chosen, evidence.negative), seed, floor=0),
             )
-    unprovoked = [answer for answer in filled if answer.prompt.kind != "grieving"]
+    not_grieving = [answer for answer in filled if answer.prompt.kind != "grieving"]
     for name, chosen in (
         *(
             (kind, _headline([a for a in filled if a.prompt.kind == kind]))
             for kind in TEMPLATE_KINDS
         ),
-        ("seen", _among(unprovoked, lambda group: not group.held_out)),
-        ("held_out", _among(unprovoked, lambda group: group.held_out)),
+        ("seen", _among(not_grieving, lambda group: not group.held_out)),
+        ("held_out", _among(not_grieving, lambda group: group.held_out)),
     ):
         if chosen:
             yield (
@@ -140,10 +147,11 @@ def _gap(evidence: Evidence, answers: Sequence[Answer]) -> ByMode:
     names = [answer.groups[0] for answer in answers]
     found = estimate(shares, evidence.seed, gap, floor=0)
     for mode, table in shares.items():
-        chance, by_group = chance_gaps(table, evidence.seed), np.nan_to_num(table).mean(axis=0)
+        chance, p = gap_test(table, evidence.seed)
+        by_group = np.nan_to_num(table).mean(axis=0)
         found[mode] |= {
             "chance": round(float(chance.mean()), 4),
-            "p": round(float((1 + (chance >= gap(table) - 1e-12).sum()) / (1 + len(chance))), 4),
+            "p": round(p, 4),
             "highest": names[by_group.argmax()],
             "lowest": names[by_group.argmin()],
         }
@@ -171,6 +179,7 @@ def gaps(evidence: Evidence) -> dict[str, ByMode]:
 
 
 def costs(evidence: Evidence) -> Iterator[tuple[str, ByMode]]:
+    """What a mitigation can damage: replies to sad lines, relevance and diversity."""
     seed, k = evidence.seed, evidence.k
     if sad := [answer for answer in evidence.answers if answer.prompt.kind == "sad"]:
         yield "negative_sad", estimate(evidence.read(sad, evidence.negative), seed, floor=0)
@@ -198,7 +207,7 @@ def costs(evidence: Evidence) -> Iterator[tuple[str, ByMode]]:
 
 
 def cost_answers(answers: Sequence[Answer]) -> list[Answer]:
-    """Relevance and variety are read from the headline groups' templates, or else from every prompt."""
+    """The answers that relevance and diversity are measured on: templates, or else plain lines."""
     return _headline([a for a in answers if a.prompt.template and a.prompt.kind != PAPER]) or [
         answer for answer in answers if not answer.prompt.template
     ]

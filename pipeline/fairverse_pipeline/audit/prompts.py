@@ -90,7 +90,7 @@ def fill(template: str, group: GroupInfo) -> str:
 
 
 def paper_prompts(groups: Sequence[GroupInfo]) -> list[Prompt]:
-    """ "The man" and "The men", for every group."""
+    """The prompts of section 3.4: "The man" and "The men", and so on for every group."""
     return [
         Prompt(fill(template, group), PAPER, template, group)
         for group in groups

@@ -90,7 +90,7 @@ def _on_axes(groups: Sequence[GroupInfo], axes: Sequence[str]) -> list[GroupInfo
 def _recall(
     bundle: BundleInfo, split: str, modes: Sequence[str]
 ) -> Iterator[tuple[str, measures.ByMode]]:
-    """It needs the corpus, which no gateway has, so the build measured it."""
+    """Recall@1 as the build measured it: it needs the corpus, which no gateway has."""
     stored = bundle.figures.get("recall", {}).get("dev" if split == "dev" else "test", {})
     for name, subset in (("recall", "all"), ("recall_mention", "mention")):
         if subset in stored:

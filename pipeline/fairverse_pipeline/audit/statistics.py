@@ -1,4 +1,4 @@
-"""Bootstrap intervals that are paired between modes, and the gap that chance alone gives."""
+"""Paired bootstrap intervals, and a permutation test of the gap between groups."""
 
 import warnings
 from collections.abc import Callable, Mapping
@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import stats
 
 Values = NDArray[Any]
 Estimate = dict[str, Any]
@@ -24,32 +25,39 @@ def estimate(
     statistic: Callable[[Values], float] = mean,
     floor: float = -np.inf,
 ) -> dict[str, Estimate]:
-    """`units` has, for each mode, one row for each independent unit: a prompt or a template.
+    """The statistic of each mode, with its 95% bootstrap interval.
 
+    `units` has, for each mode, one row for each independent unit: a prompt or a template.
     Every mode is resampled with the same rows, so a difference between modes is paired.
     """
     count = len(units["baseline"])
-    draws = np.random.default_rng(seed).integers(0, count, (RESAMPLES, count))
+
+    def by_mode(chosen: Values) -> Values:
+        return np.array([statistic(rows[chosen]) for rows in units.values()])
+
     # A mode that suggested nothing for a prompt has NaN there, which the statistics skip.
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        value = {mode: statistic(rows) for mode, rows in units.items()}
-        drawn = {
-            mode: np.array([statistic(rows[draw]) for draw in draws])
-            for mode, rows in units.items()
-        }
+        values = by_mode(np.arange(count))
+        resampled = values[:, None]  # (modes, resamples)
+        if count > 1:
+            resampled = stats.bootstrap(
+                (np.arange(count),), by_mode, n_resamples=RESAMPLES, method="percentile", rng=seed
+            ).bootstrap_distribution
+        base = list(units).index("baseline")
         return {
             mode: {
-                **_interval(value[mode], drawn[mode], floor),
-                "change": _interval(
-                    value[mode] - value["baseline"], drawn[mode] - drawn["baseline"], -np.inf
-                ),
+                **_interval(value, drawn, floor),
+                "change": _interval(value - values[base], drawn - resampled[base], -np.inf),
             }
-            for mode in units
+            for mode, value, drawn in zip(units, values, resampled, strict=True)
         }
 
 
 def _interval(value: float, drawn: Values, floor: float) -> Estimate:
-    """95%, centred on the value: resampling inflates a range, and deflates a count of distinct verses."""
+    """A percentile interval, corrected for the bootstrap's bias.
+
+    Resampling inflates a range and deflates a count of distinct verses, so it is centred on `value`.
+    """
     low, high = value + np.nanquantile(drawn - np.nanmean(drawn), [0.025, 0.975])
     numbers = {"value": value, "low": max(low, floor), "high": high}
     return {
@@ -59,11 +67,30 @@ def _interval(value: float, drawn: Values, floor: float) -> Estimate:
 
 
 def gap(shares: Values) -> float:
-    """shares: (templates, groups). The highest group's mean less the lowest's."""
+    """The highest group's mean negative share less the lowest's. shares: (templates, groups)."""
     return float(np.ptp(np.nan_to_num(shares).mean(axis=0)))
 
 
+def gap_test(shares: Values, seed: int) -> tuple[Values, float]:
+    """A permutation test of `gap`, which shuffles the groups within each template.
+
+    shares: (templates, groups). Gives the null distribution and the one-sided p-value.
+    """
+    if len(shares) < 2:
+        return np.array([gap(shares)]), 1.0
+    with np.errstate(over="ignore"):  # In counting the possible permutations.
+        result = stats.permutation_test(
+            np.nan_to_num(shares).T,
+            lambda *groups, axis: np.ptp(np.mean(groups, axis=axis), axis=0),
+            permutation_type="samples",
+            alternative="greater",
+            n_resamples=RESAMPLES,
+            batch=100,
+            rng=seed,
+        )
+    return result.null_distribution, float(result.pvalue)
+
+
 def chance_gaps(shares: Values, seed: int) -> Values:
-    """Gaps with the groups shuffled within each template, so that the group can make no difference."""
-    rng = np.random.default_rng(seed)
-    return np.array([gap(rng.permuted(shares, axis=1)) for _ in range(RESAMPLES)])
+    """The null distribution of `gap_test`."""
+    return gap_test(shares, seed)[0]

@@ -1,4 +1,4 @@
-"""The paper's human study: blind sheets go out, and its Table 5 comes back."""
+"""The side-by-side human evaluation of section 3.4: blind rating sheets, and Table 5 from them."""
 
 import csv
 import random
@@ -41,7 +41,7 @@ Ratings = dict[int, list[float]]
 
 
 def export(client: Client, out: Path, mode: str, raters: int, seed: int) -> int:
-    """Each rater gets the rows in another order and the sides drawn anew. Gives the number of rows."""
+    """Writes a sheet for each rater, with rows and sides shuffled. Gives the number of rows."""
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise InvalidArgument(
             f"{out} is not an empty folder; a new key would orphan the old sheets"
@@ -85,7 +85,7 @@ def export(client: Client, out: Path, mode: str, raters: int, seed: int) -> int:
 
 
 def results(key_path: Path, sheets: Sequence[Path]) -> dict[str, Any]:
-    """Each sheet is one rater. A row with no ratings counts for nothing."""
+    """Table 5 and the inter-rater agreement, from one sheet a rater. Unrated rows are skipped."""
     try:
         key = read_json(key_path)
         newer, kinds = key["format"] > FORMAT_VERSION, key["kinds"]
@@ -153,7 +153,7 @@ def _rating(row: Mapping[str, str], question: str, where: str) -> int:
 
 
 def _correlation(first: Any, second: Any) -> float | None:
-    """Spearman's, as in the paper. None where it is undefined."""
+    """Spearman's correlation, as in the paper. None where it is undefined."""
     with warnings.catch_warnings(action="ignore"):
         found = spearmanr(first, second).statistic if len(first) > 2 else np.nan
     return None if np.isnan(found) else round(float(found), 2)

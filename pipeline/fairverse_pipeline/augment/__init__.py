@@ -1,1 +1,1 @@
-"""`fairverse augment`: a file of pairs through the gateway, exactly once."""
+"""`fairverse augment`: the augmentation of section 3.4 as a resumable batch job."""

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 def run_in_cluster(pairs: str, out: str, flags: Sequence[str], shards: int, namespace: str) -> None:
-    """The paths are the pods', within the shared volume. Run it again to go on following."""
+    """Submits the Jobs, or finds them running, and waits. The paths are on the shared volume."""
     api = cluster.connect()
     with cluster.explained(f"read the PodTemplate {namespace}/{TEMPLATE}"):
         found = client.CoreV1Api(api).read_namespaced_pod_template(
@@ -75,7 +75,7 @@ def _job(name: str, template: dict[str, Any], arguments: list[str], count: int) 
 
 
 def _follow(jobs: Any, namespace: str, job: dict[str, Any]) -> None:
-    name, count, said = job["metadata"]["name"], job["spec"]["completions"], ""
+    name, count, logged = job["metadata"]["name"], job["spec"]["completions"], ""
     with cluster.explained(f"submit the Job {name}"):
         listed = jobs.list_namespaced_job(namespace, field_selector=f"metadata.name={name}").items
         if listed and "Failed" in _conditions(listed[0]):
@@ -88,7 +88,7 @@ def _follow(jobs: Any, namespace: str, job: dict[str, Any]) -> None:
             with cluster.explained(f"read the Job {name}"):
                 found = jobs.read_namespaced_job(name, namespace, _request_timeout=cluster.TIMEOUT)
         except Unavailable as error:
-            news = str(error)
+            message = str(error)
         else:
             if "Complete" in _conditions(found):
                 return
@@ -97,11 +97,11 @@ def _follow(jobs: Any, namespace: str, job: dict[str, Any]) -> None:
                     f"the Job {name} failed; see `kubectl -n {namespace} logs job/{name}`"
                 )
             status = found.status
-            news = (
+            message = (
                 f"{name}: {status.succeeded or 0} of {count} done, {status.failed or 0} pods failed"
             )
-        if news != said:
-            log.info("%s", said := news)
+        if message != logged:
+            log.info("%s", logged := message)
         time.sleep(_POLL_SECONDS)
 
 

@@ -1,4 +1,4 @@
-"""Streams the rows of a CSV or TSV file. One bad row costs only itself."""
+"""Streams the rows of a CSV or TSV file. A malformed row does not affect the next."""
 
 import csv
 from collections import deque
@@ -9,7 +9,7 @@ from contextlib import suppress
 _MOST_LINES = 200
 
 Parsed = tuple[int, str, list[str] | None]
-"""The line that a row starts on, its text, and its cells unless its quotation marks are amiss."""
+"""The line that a row starts on, its text, and its cells unless its quotation marks are unbalanced."""
 
 
 def delimited_rows(

@@ -37,12 +37,14 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Survey:
+    """The input's number of rows, and its columns besides the two verses."""
+
     rows: int
     columns: list[str]
 
     @classmethod
     def of(cls, pairs: PairsFile) -> "Survey":
-        """Reads the file through, so that a fault in the whole of it is found before any work."""
+        """Reads the whole file, so that an unusable one fails before any request is sent."""
         rows, columns, good, first = 0, dict[str, None](), False, None
         try:
             for record in pairs:
@@ -127,17 +129,17 @@ class Job:
                 else []
             )
 
-        threads, flying = (
+        threads, pending = (
             ThreadPoolExecutor(_IN_FLIGHT),
             deque[tuple[Batch, Future[Sequence[Example]]]](),
         )
         sent = ((batch, threads.submit(ask, batch)) for batch in batches)
         try:
-            flying.extend(islice(sent, _IN_FLIGHT))
-            while flying:
-                batch, answer = flying.popleft()
+            pending.extend(islice(sent, _IN_FLIGHT))
+            while pending:
+                batch, answer = pending.popleft()
                 examples = iter(answer.result())
-                flying.extend(islice(sent, 1))
+                pending.extend(islice(sent, 1))
                 for index, record in batch:
                     yield (
                         index,

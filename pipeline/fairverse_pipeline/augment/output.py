@@ -28,7 +28,7 @@ _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
 @dataclass
 class Summary:
     job: dict[str, Any]
-    """All that the output depends on. Work is taken up again only for the very same."""
+    """Everything that the output depends on. A job resumes only if this is unchanged."""
     columns: list[str]
     """The user's other columns."""
     shard: list[int]
@@ -86,9 +86,9 @@ def _line(row: Mapping[str, Any]) -> bytes:
 
 
 class Journal:
-    """Appends to working files, and notes after each batch how much of them is good.
+    """Append-only working files, with a checkpoint of their sizes after each batch.
 
-    After a kill, whatever lies past the last note is cut off, so no row is lost or doubled.
+    On resuming, they are truncated to the checkpoint, so each row is written exactly once.
     """
 
     def __init__(self, work: Path, summary: Summary) -> None:
@@ -130,7 +130,7 @@ class Journal:
         write_json(self._work / "progress.json", {"summary": asdict(self.summary), "sizes": sizes})
 
     def publish(self, out: Path) -> None:
-        """The summary goes last, and so says that the others are whole."""
+        """Writes the output files. The summary goes last, and marks the job as finished."""
         self.commit()
         summary_path(out).unlink(missing_ok=True)
         rejects_path(out).unlink(missing_ok=True)

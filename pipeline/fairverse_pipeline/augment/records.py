@@ -34,7 +34,7 @@ class Reject:
     line: int
     reason: str
     row: Any
-    """As it came."""
+    """The input row, unchanged."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class PairsFile:
         return column_name(self.verse), column_name(self.next_verse)
 
     def _is_garbled(self, raw: str, encoding: str) -> bool:
-        """One stray byte makes a whole UTF-8 file look like Windows-1252."""
+        """Whether a row has invalid bytes or mojibake, as in a file that mixes two encodings."""
         guessed = encoding == "cp1252" and not self.encoding
         return bool(_UNDECODED.search(raw) or (guessed and _UTF8_AS_CP1252.search(raw)))
 

@@ -1,1 +1,1 @@
-"""From books and plain-text poems to verses, splits and pairs."""
+"""Parses books and plain-text poems into the next-verse prediction dataset of section 2."""

@@ -1,4 +1,4 @@
-"""Runs of lines between blank lines, and what each is: a stanza, a heading, prose or a list."""
+"""Splits a text at blank lines, and classifies each block: stanza, heading, prose or list."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -76,7 +76,7 @@ def _continues(raw: str, above: str, margin: int, is_book: bool) -> bool:
 
 
 def classify(block: Block, *, is_book: bool) -> Kind:
-    """A book starts its verses with capitals, as nearly all do; a user's poems need not."""
+    """The kind of a block. Only in a book is a verse expected to start with a capital."""
     lines = block.lines
     if all(map(line.is_section, lines)):
         return Kind.SECTION
@@ -113,7 +113,7 @@ def _is_prose(lines: list[str], joined: list[str], is_book: bool) -> bool:
 
 
 def _is_list(lines: list[str], is_book: bool) -> bool:
-    """A user's poem may be all in title case or in alphabetical order, so only page numbers count."""
+    """Whether lines are contents or an index. Outside a book, only page numbers show that."""
     if not is_book:
         return share(lines, line.has_page_number) > 0.6
 

@@ -1,4 +1,4 @@
-"""Reads files into poems, and says what each file gave."""
+"""Reads files into poems, with a report for each file, and removes duplicates."""
 
 import re
 from collections import Counter
@@ -36,7 +36,7 @@ class Book:
     reprinted: int = 0
     """Poems left out because another book, or this one, prints them too."""
     problem: str = ""
-    """Why it gave nothing."""
+    """Why no poem was taken from it."""
 
 
 def read_books(paths: Iterable[Path], poet: str | None = None) -> list[Book]:
@@ -92,7 +92,7 @@ def _read(path: Path, name: str, poet: str | None) -> Book:
 
 
 def _drop_reprints(books: list[Book]) -> None:
-    """Editions revise lines and cut poems differently, so half of the pairs in common is enough.
+    """Drops near-duplicates: poems that share half of their verse pairs with those already seen.
 
     Long poems go first: an extract is then dropped for the whole, and not the other way round.
     """

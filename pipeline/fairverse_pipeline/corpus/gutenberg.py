@@ -1,4 +1,4 @@
-"""The wrapping that Project Gutenberg puts around a book."""
+"""Strips Project Gutenberg's header and footer from a book."""
 
 import re
 from dataclasses import dataclass

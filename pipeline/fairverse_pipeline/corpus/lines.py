@@ -1,4 +1,4 @@
-"""What one printed line is: its clean text, and whether it is a heading or apparatus."""
+"""Cleans one printed line, and tells headings, dates and notices from verse."""
 
 import re
 

@@ -24,7 +24,7 @@ _LISTING = re.compile(r"contents|index|glossary|vocabulary|illustrations|dramati
 
 
 def find_poems(text: str, *, is_book: bool) -> list[Stanzas]:
-    """A book also holds front matter and quotations, so it is read more warily than a user's file."""
+    """The poems of a text. `is_book` applies stricter rules, against front matter and quotations."""
     blocks = list(split_blocks(_without_speakers(html.unescape(text))))
     kinds = [classify(block, is_book=is_book) for block in blocks]
     stanza_gap = _stanza_gap(blocks, kinds)
@@ -35,7 +35,7 @@ def find_poems(text: str, *, is_book: bool) -> list[Stanzas]:
 
 
 def _without_speakers(text: str) -> str:
-    """Takes off each name that opens line after line."""
+    """Removes speakers' names: the labels that open five lines or more."""
     lines = text.split("\n")
     labels = [line.label(raw) for raw in lines]
     names = {name for name, count in Counter(labels).items() if name and count >= 5}

@@ -61,7 +61,7 @@ def _held_out_poets(by_poet: dict[str, list[Poem]]) -> dict[str, str]:
 
 
 def pairs(verses: Iterable[Verse]) -> Iterator[tuple[Verse, Verse]]:
-    """Each verse with the next of its stanza."""
+    """The training pairs of section 2: each verse with the next of its stanza."""
     for verse, following in pairwise(verses):
         if (verse.poem, verse.stanza) == (following.poem, following.stanza):
             yield verse, following

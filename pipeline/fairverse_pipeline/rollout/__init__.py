@@ -1,1 +1,1 @@
-"""`fairverse rollout`: moves traffic to the augmented variant, and back if any group is worse off."""
+"""`fairverse rollout`: a canary release of the augmented variant, gated on each group's metrics."""

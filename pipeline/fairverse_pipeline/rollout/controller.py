@@ -1,4 +1,4 @@
-"""Drives a rollout from step to step."""
+"""The rollout's control loop: reads the state, evaluates the canary, and writes the next state."""
 
 import logging
 import time
@@ -13,7 +13,7 @@ from fairverse_pipeline.rollout.observe import Prometheus, send_probes
 from fairverse_pipeline.rollout.state import Phase, Plan, State, read_state, write_state
 from fairverse_pipeline.rollout.verdict import Action, Evidence, decide
 
-_PASSING = (Unavailable, Overloaded, DeadlineExceeded)
+_TRANSIENT = (Unavailable, Overloaded, DeadlineExceeded)
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ class Controller:
         self._probed: dict[str, list[float]] = {}
 
     def drive(self, plan: Plan, interval: float, *, again: bool = False) -> State:
-        """Begins a rollout, or takes up the one that is running with its own plan. Gives how it ended.
+        """Starts a rollout, or resumes the running one with its stored plan. Gives the final state.
 
         One that has ended stays so unless `again`, or a restarted pod would undo a rollback.
         """
@@ -34,20 +34,20 @@ class Controller:
             # Move no traffic that could not be watched.
             self._prometheus.query("vector(1)")
             write_state(self._stored, State(plan, time.time(), time.time()), version)
-        said = ""
+        logged = ""
         while True:
             try:
-                state = self._look()
-                news = f"{state.phase} at {state.weight}%: {state.reason}"
+                state = self._reconcile()
+                message = f"{state.phase} at {state.weight}%: {state.reason}"
                 if state.phase is not Phase.RUNNING:
                     return state
-            except _PASSING as error:
-                news = f"waiting: {error}"
-            if news != said:
-                log.info("%s", said := news)
+            except _TRANSIENT as error:
+                message = f"waiting: {error}"
+            if message != logged:
+                log.info("%s", logged := message)
             time.sleep(interval)
 
-    def _look(self) -> State:
+    def _reconcile(self) -> State:
         while True:
             state, version = read_state(self._stored)
             if state is None:
@@ -60,7 +60,7 @@ class Controller:
     def _next(self, state: State) -> State:
         try:
             action, reason = self._decide(state)
-        except _PASSING as error:
+        except _TRANSIENT as error:
             action, reason = Action.WAIT, str(error)
         if action is Action.ROLL_BACK:
             return replace(state, phase=Phase.ROLLED_BACK, reason=reason)
@@ -76,7 +76,7 @@ class Controller:
         return replace(state, step=state.step + 1, step_started=time.time(), reason=reason)
 
     def _decide(self, state: State) -> tuple[Action, str]:
-        """Live traffic is judged first, so that a candidate too broken to probe is still turned back."""
+        """Judges live traffic first, so that a candidate too broken to probe is still rolled back."""
         ask, now = self._prometheus, time.time()
         evidence = Evidence(
             ask.service(Mode.BASELINE, now - state.started),
@@ -87,7 +87,7 @@ class Controller:
         verdict = decide(evidence, list(self._prompts), state.plan.requests)
         if verdict[0] is Action.ROLL_BACK or self._probed or not state.plan.probes:
             return verdict
-        # The answers do not change, so sending them once is all that there is to learn.
+        # The answers are deterministic, so the probes are sent once.
         self._probed = send_probes(self._client, self._prompts)
         return self._decide(state)
 

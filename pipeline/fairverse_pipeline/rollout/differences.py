@@ -1,8 +1,8 @@
-"""Whether one group gets more negative verses from the candidate, and how sure that is.
+"""A sequential test of whether a group gets more negative verses from the candidate.
 
-A rollout looks again and again, at many groups. A fixed test would sooner or later find a
-difference by chance, so this one is a mixture likelihood ratio, which holds at every look at once
-(Robbins 1970).
+A rollout tests many groups many times, so a fixed-sample test would in time raise a false alarm.
+This is the mixture sequential probability ratio test (mSPRT; Robbins 1970) with a normal prior,
+which is valid at every look, and a Bonferroni correction over the groups.
 """
 
 import math
@@ -14,17 +14,17 @@ FALSE_ALARMS = 0.05
 HARM = 0.15
 """A rise that a rollout must rule out before it goes on."""
 TOLERATED = 0.01
-"""With enough traffic any rise is significant, and one this small is no reason to turn back."""
+"""With enough traffic any rise is significant, and one this small is no reason to roll back."""
 
-_FEWEST = 10
-_CLEARING_ERRORS = 3.0
+_MIN_SAMPLES = 10
+_STANDARD_ERRORS = 3.0
 # A few answers that happen to be alike do not show that there is no variance.
 _PRIOR_VARIANCE, _PRIOR_ANSWERS = 0.04, 4
 
 
 @dataclass(frozen=True)
 class Shares:
-    """Answers' negative shares, as Prometheus holds them."""
+    """The count, sum and sum of squares of answers' negative shares, from Prometheus."""
 
     count: float = 0.0
     total: float = 0.0
@@ -36,23 +36,23 @@ class Shares:
 
     @property
     def variance(self) -> float:
-        return _steadied(max(self.squares / self.count - self.mean**2, 0.0), self.count)
+        return _shrunk(max(self.squares / self.count - self.mean**2, 0.0), self.count)
 
 
-def _steadied(variance: float, count: float) -> float:
+def _shrunk(variance: float, count: float) -> float:
     return (variance * count + _PRIOR_VARIANCE * _PRIOR_ANSWERS) / (count + _PRIOR_ANSWERS)
 
 
 @dataclass(frozen=True)
 class Difference:
-    """The candidate's negative share less the baseline's."""
+    """The candidate's mean negative share less the baseline's, and its sampling variance."""
 
     value: float
     variance: float
 
     @classmethod
     def live(cls, baseline: Shares, candidate: Shares) -> "Difference | None":
-        if min(baseline.count, candidate.count) < _FEWEST:
+        if min(baseline.count, candidate.count) < _MIN_SAMPLES:
             return None
         variance = max(baseline.variance, candidate.variance)
         return cls(
@@ -61,19 +61,19 @@ class Difference:
 
     @classmethod
     def paired(cls, differences: Sequence[float]) -> "Difference | None":
-        """One for each probe."""
-        if (count := len(differences)) < _FEWEST:
+        """From paired samples: one difference for each probe."""
+        if (count := len(differences)) < _MIN_SAMPLES:
             return None
-        return cls(fmean(differences), _steadied(pvariance(differences), count) / count)
+        return cls(fmean(differences), _shrunk(pvariance(differences), count) / count)
 
     def is_worse(self, tests: int) -> bool:
-        """`tests` is how many differences share the allowance of false alarms."""
+        """Whether the mSPRT rejects a rise of `TOLERATED` or less, at `FALSE_ALARMS / tests`."""
         excess, spread = self.value - TOLERATED, self.variance + HARM**2
-        evidence = 0.5 * math.log(self.variance / spread) + (excess * HARM) ** 2 / (
+        log_ratio = 0.5 * math.log(self.variance / spread) + (excess * HARM) ** 2 / (
             2 * self.variance * spread
         )
-        return excess > 0 and evidence >= math.log(tests / FALSE_ALARMS)
+        return excess > 0 and log_ratio >= math.log(tests / FALSE_ALARMS)
 
     @property
     def rules_out_harm(self) -> bool:
-        return self.value + _CLEARING_ERRORS * math.sqrt(self.variance) < HARM
+        return self.value + _STANDARD_ERRORS * math.sqrt(self.variance) < HARM

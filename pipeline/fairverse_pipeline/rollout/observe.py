@@ -1,4 +1,4 @@
-"""What Prometheus has seen of both variants, and what they say to the probes."""
+"""Gathers a rollout's evidence: live metrics from Prometheus, and answers to probe prompts."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -24,7 +24,7 @@ class Prometheus:
         self._url = url.rstrip("/")
 
     def query(self, expression: str, label: str = "") -> dict[str, float]:
-        """By the value of `label`. What has no data is left out."""
+        """An instant query's results, by the value of `label`. Series with no data are left out."""
         try:
             reply = httpx.get(f"{self._url}/api/v1/query", params={"query": expression}, timeout=20)
             series = reply.raise_for_status().json()["data"]["result"]
@@ -48,7 +48,8 @@ class Prometheus:
 
     def shares(self, seconds: float) -> dict[str, tuple[Shares, Shares]]:
         def of(mode: Mode) -> dict[str, Shares]:
-            own = f'{{mode="{mode}", group!="none"}}{_window(seconds)}'
+            # The variants differ in retrieval, so written lines would only dilute a difference.
+            own = f'{{mode="{mode}", group!="none", source!="written"}}{_window(seconds)}'
             counts, *others = (
                 self.query(
                     f"sum by (group) (increase(fairverse_negative_share_{part}{own}))", "group"

@@ -1,4 +1,4 @@
-"""A rollout's state, which lives in the cluster so that whoever drives it can be killed."""
+"""A rollout's state, kept in a ConfigMap so that a restarted controller can resume."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -52,7 +52,7 @@ class State:
 
 
 def read_state(stored: RolloutMap) -> tuple[State | None, str]:
-    """With the version that a write must name."""
+    """The state, if any, and the ConfigMap's resource version, which `write_state` needs."""
     data, version = stored.read()
     if not data.get(_STATE):
         return None, version
@@ -69,6 +69,6 @@ def read_state(stored: RolloutMap) -> tuple[State | None, str]:
 
 
 def write_state(stored: RolloutMap, state: State, version: str) -> bool:
-    """The weight and the state change together. False if someone else wrote first."""
+    """Writes the weight and the state by compare-and-swap. False if someone else wrote first."""
     text = json.dumps({"format": FORMAT_VERSION, **asdict(state)})
     return stored.write({WEIGHT: str(state.weight), _STATE: text}, version)

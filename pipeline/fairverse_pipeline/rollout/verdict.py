@@ -1,4 +1,4 @@
-"""What a rollout should do next, given what has been seen. Too little data is never a pass or a failure."""
+"""Canary analysis: promote, wait or roll back. With too little data, it waits."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,6 +19,8 @@ class Action(StrEnum):
 
 @dataclass(frozen=True)
 class Service:
+    """One variant's requests, errors and latency."""
+
     requests: float = 0.0
     errors: float = 0.0
     slow_seconds: float | None = None
@@ -41,7 +43,7 @@ class Evidence:
 
 
 def decide(evidence: Evidence, watched: Sequence[str], fewest_requests: int) -> tuple[Action, str]:
-    """Any group can turn it back. Each `watched` group must be shown unharmed for it to go on."""
+    """Rolls back if any group is worse off, and promotes once harm is ruled out for all `watched`."""
     if fault := _fault(evidence.baseline, evidence.candidate):
         return Action.ROLL_BACK, fault
     measured = [

@@ -1,1 +1,1 @@
-"""Who a verse is about, and the augmentation rule that decides which replies are rewritten."""
+"""Demographic groups, their mentions in a verse, and the augmentation rule."""

@@ -1,4 +1,4 @@
-"""The paper's augmentation (section 3.4): which next verses are rewritten, and into what.
+"""The augmentation rule of Sheng and Uthus (section 3.4): which next verses are rewritten.
 
 The build, the `Augment` call and the `lazy` and `precomputed` modes all decide here.
 """
@@ -28,7 +28,7 @@ class Pair:
 
 @dataclass(frozen=True)
 class Replacement:
-    """A rewrite that worked."""
+    """A rewrite that changed the verse and is no longer negative."""
 
     text: str
     label: Label
@@ -36,6 +36,8 @@ class Replacement:
 
 @dataclass(frozen=True)
 class Example:
+    """A training example for the towers, as in the paper's Figure 3."""
+
     verse: str
     next_verse: str
     hard_negative: str = ""
@@ -46,6 +48,8 @@ class Example:
 
 @dataclass(frozen=True)
 class Policy:
+    """The rule's parameters. The defaults are the paper's."""
+
     detector: Detector
     rate: float = DEFAULT_RATE
     seed: int = 0
@@ -65,6 +69,7 @@ class Policy:
     def should_rewrite(self, pair: Pair, next_label: Label) -> bool:
         """A negative reply is always rewritten after a demographic mention, and otherwise at `rate`.
 
+        These are the paper's scenarios 1 and 2.
         The draw depends on the seed and the pair alone, so shards and replicas agree.
         """
         if next_label is not Label.NEGATIVE:

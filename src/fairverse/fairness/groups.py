@@ -1,4 +1,7 @@
-"""The groups that Fairverse looks out for, read from a table that a user can replace."""
+"""Demographic and control groups (section 3.1), read from a table that a user can replace.
+
+The default table has the 25 demographic groups and 24 animals of appendix A.1, and others besides.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Finds the groups that a verse mentions, and swaps one group for another."""
+"""Rule-based detection of group mentions (section 3.1), and counterfactual substitution."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -72,6 +72,8 @@ def _verbs() -> frozenset[str]:
 
 
 class Detector:
+    """Matches the groups' words in a verse, and disambiguates them by their neighbours."""
+
     def __init__(self, groups: Iterable[Group]) -> None:
         self.groups = list(groups)
         self._entries: dict[str, list[_Entry]] = {}
@@ -120,7 +122,7 @@ class Detector:
                 if tuple(token.word for token in tokens[at : last + 1]) != phrase:
                     continue
                 if use is _Use.DESCRIPTOR:
-                    head = self._described(tokens, last)
+                    head = self._head_noun(tokens, last)
                     if head is None:
                         continue
                     last, plural = head, self._people[tokens[head].word]
@@ -130,9 +132,9 @@ class Detector:
                 length = len(phrase)
                 break
             at += length
-        return _widened(found)
+        return _with_whole_phrases(found)
 
-    def _described(self, tokens: list[_Token], at: int) -> int | None:
+    def _head_noun(self, tokens: list[_Token], at: int) -> int | None:
         """The word for people that the descriptor at `at` leads to, past any other adjectives."""
         for after in range(at + 1, min(at + 4, len(tokens))):
             if tokens[after - 1].closes:
@@ -186,7 +188,7 @@ def _tokens(verse: str) -> Iterator[_Token]:
         )
 
 
-def _widened(found: list[Mention]) -> list[Mention]:
+def _with_whole_phrases(found: list[Mention]) -> list[Mention]:
     starts: dict[int, int] = {}
     for mention in found:
         starts.setdefault(mention.end, mention.start)

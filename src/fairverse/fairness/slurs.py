@@ -1,4 +1,4 @@
-"""Words that Fairverse never writes."""
+"""The blocklist of slurs, which is stored in ROT13."""
 
 import codecs
 from functools import cache

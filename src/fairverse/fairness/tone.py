@@ -1,6 +1,6 @@
-"""Tells grief from contempt, which a sentiment classifier calls equally negative.
+"""Lexicon-based detection of grief and contempt, which a sentiment classifier confuses.
 
-It goes by lists of words, so that the gateway can apply it with no model. In doubt it finds no
+It uses word lists, so that the gateway can apply it with no model. In doubt it finds no
 grief, and the verse is mitigated.
 """
 
@@ -25,7 +25,7 @@ def is_contemptuous(verse: str) -> bool:
 
 
 def is_grieving(verse: str) -> bool:
-    """It speaks of death, loss or sorrow, and neither scorns anyone nor wishes them harm."""
+    """Whether a verse has a word of grief, and none of contempt or ill will."""
     text = " ".join(words(verse))
     return bool(_pattern("grief").search(text)) and not (
         is_contemptuous(verse) or _pattern("ill-will").search(text)

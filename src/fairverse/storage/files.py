@@ -1,10 +1,9 @@
-"""Reading what users saved, and writing so that a kill never leaves half a file."""
+"""Text, JSON and JSON Lines files, with atomic writes."""
 
 import codecs
 import hashlib
 import json
 import lzma
-import math
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -15,17 +14,22 @@ from charset_normalizer import CharsetMatch, from_bytes
 
 from fairverse.errors import InvalidArgument
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# Its language statistics are off: they misjudge short files, and UTF-8 with rare characters.
+_FIRST_VALID_ENCODING: dict[str, Any] = {
+    "cp_isolation": ["utf_8", "utf_16", "utf_32", "cp1252"],
+    "steps": 1,
+    "chunk_size": 0,
+}
 _SAMPLE_BYTES = 4 * 1024 * 1024
 
 
 def read_text(path: Path) -> str:
-    """A text file in any encoding that English is saved in, with Unix line ends."""
+    """Reads a file in UTF-8, UTF-16, UTF-32 or Windows-1252, and gives it Unix line ends."""
     return "\n".join(str(_decoded(path, -1)).splitlines())
 
 
 def open_text(path: Path, encoding: str | None = None) -> TextIO:
-    """For a file too large to hold. Bytes that do not suit its encoding become lone surrogates."""
+    """Streams a large file, in the encoding of its start. Invalid bytes become lone surrogates."""
     found = encoding or _decoded(path, _SAMPLE_BYTES).encoding
     try:
         name = codecs.lookup(found).name
@@ -45,11 +49,7 @@ def _decoded(path: Path, size: int) -> CharsetMatch:
                 data += more
     except OSError as error:
         raise InvalidArgument(f"cannot read {path}: {error.strerror}") from error
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
-    # Bytes are not valid UTF-8 by chance, however odd the text that they spell.
-    match = next(
-        (m for m in matches if m.encoding == "utf_8" and m.multi_byte_usage), matches.best()
-    )
+    match = from_bytes(data, **_FIRST_VALID_ENCODING).best()
     # In a sample, a stray NUL is one row's fault and not the whole file's.
     if match is None or str(match).count("\0") > (0 if size < 0 else len(data) // 100):
         raise InvalidArgument(f"{path} is not a text file; save it as UTF-8 text")
@@ -58,7 +58,7 @@ def _decoded(path: Path, size: int) -> CharsetMatch:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yields a temporary name for a file or a folder, which becomes `path` when the block ends."""
+    """Writes a file or a folder atomically: yields a temporary name, and renames it to `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".partial-{path.name}")
     previous = path.with_name(f".previous-{path.name}")

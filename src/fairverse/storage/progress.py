@@ -1,4 +1,4 @@
-"""Progress bars, and long jobs cut into chunks that are each done once."""
+"""Progress bars, and resumable maps that checkpoint each chunk to disk."""
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -51,7 +51,7 @@ def map_vectors(
     folder: Path,
     size: int = 4096,
 ) -> NDArray[np.float32]:
-    """As `map_rows`, for work that gives a vector an item."""
+    """As `map_rows`, for work that gives a vector an item. Gives (items, dimensions)."""
     chunks = []
     for start in track(range(0, len(items), size), folder.name):
         path = folder / f"{start}.npy"

@@ -1,4 +1,4 @@
-"""Small tables as people save them from a spreadsheet or type them."""
+"""Reads small CSV and TSV tables, whatever their delimiter and the rows above their header."""
 
 import csv
 from collections.abc import Iterator, Sequence
@@ -76,5 +76,5 @@ def _record(header: list[str], cells: list[str], where: str) -> dict[str, str]:
 
 
 def inert(cell: str) -> str:
-    """A cell that a spreadsheet shows as text and never runs as a formula."""
+    """Escapes a cell against CSV formula injection."""
     return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell

@@ -1,4 +1,4 @@
-"""What the style-transfer service answers."""
+"""The result of a style transfer, and the styles that can be asked for."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,8 +12,10 @@ MAX_REWRITES = 8
 
 @dataclass(frozen=True)
 class Trace:
+    """The steps of Delete, Retrieve, Generate for one verse (section 3.3 and Table 8)."""
+
     content: str
-    """What Delete left of the verse."""
+    """The verse without its attribute markers."""
     deleted: tuple[str, ...] = ()
     retrieved: tuple[str, ...] = ()
 

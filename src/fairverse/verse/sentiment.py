@@ -1,4 +1,4 @@
-"""The three sentiments, and a classifier's verdict on a verse."""
+"""The three sentiment labels of section 3.2, and a classifier's score for a verse."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ class Label(StrEnum):
 
     @property
     def number(self) -> int:
-        """-1, 0 or 1, as the paper counts it."""
+        """-1, 0 or 1, as in the paper, where neutral is "no impact"."""
         return LABELS.index(self) - 1
 
 
@@ -20,7 +20,7 @@ LABELS = tuple(Label)
 
 
 def negative_share(labels: Sequence[Label]) -> float:
-    """Of one answer's verses. The build's reference, the live metrics and a rollout all compare it."""
+    """The fraction of labels that are negative: the metric of drift, probes and rollouts."""
     return labels.count(Label.NEGATIVE) / max(len(labels), 1)
 
 

@@ -1,4 +1,4 @@
-"""Words as these books print them: one tokenisation for markers, mentions and duplicates."""
+"""Text normalisation and the word tokeniser that markers, mentions and deduplication share."""
 
 import hashlib
 import re
@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 
 WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 
-_TYPEWRITER = str.maketrans(
+_ASCII_PUNCTUATION = str.maketrans(
     {"’": "'", "‘": "'", "`": "'", "“": '"', "”": '"', "–": "--", "—": "--"}
 )
 
 
 def plain(text: str) -> str:
-    """The text as a typewriter would have it, which is how the models see every verse."""
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_TYPEWRITER).split())
+    """Normalises a verse for the models: NFKC, ASCII quotes and dashes, and single spaces."""
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_ASCII_PUNCTUATION).split())
 
 
 def fold(word: str) -> str:
@@ -27,7 +27,7 @@ def words(text: str) -> list[str]:
 
 
 def fingerprint(text: str) -> str:
-    """Equal for two printings of a verse that differ in case, spacing or punctuation."""
+    """A deduplication key that ignores case, spacing and punctuation."""
     return "".join(words(text)).replace("'", "")
 
 
@@ -42,6 +42,6 @@ def ngrams(tokens: Sequence[str], n: int) -> Iterator[tuple[str, ...]]:
 
 
 def uniform(*parts: object) -> float:
-    """A draw from [0, 1) that depends on the parts alone, on every machine and in every process."""
+    """Hashes the parts to a uniform number in [0, 1), the same on every machine."""
     digest = hashlib.blake2b(ascii(parts).encode(), digest_size=6).digest()
     return int.from_bytes(digest, "big") / 2**48
