@@ -19,6 +19,15 @@ services:
   retrieval:
     <<: *service
     build: {context: ., dockerfile: services/retrieval/Dockerfile}
+  generator:
+    <<: *service
+    build: {context: ., dockerfile: services/generator/Dockerfile}
+    environment:
+      <<: *open
+      # To write with an OpenAI-compatible endpoint, set these in your shell. It is sent the poems.
+      FAIRVERSE_GENERATOR_URL:
+      FAIRVERSE_GENERATOR_MODEL:
+      FAIRVERSE_GENERATOR_API_KEY:
   fairverse-gateway:
     <<: *service
     build: {context: ., dockerfile: services/gateway/Dockerfile}
@@ -27,6 +36,7 @@ services:
       FAIRVERSE_SENTIMENT: sentiment:50052
       FAIRVERSE_STYLETRANSFER: styletransfer:50053
       FAIRVERSE_RETRIEVAL: retrieval:50054
+      FAIRVERSE_GENERATOR: generator:50055
       FAIRVERSE_REDIS: redis://redis:6379
       FAIRVERSE_PROBE_EVERY: "900"
     ports: ["127.0.0.1:8080:8080", "127.0.0.1:50051:50051"]

@@ -14,7 +14,7 @@ if [ "$extra" != operate ]; then
 fi
 
 case $extra in
-  sentiment | styletransfer | retrieval)
+  sentiment | styletransfer | retrieval | generator)
     # Loading the models once converts them, so a pod needs no network and writes nothing.
     HF_HOME=/tmp/hub python -c "
 from fairverse.storage.bundle import Bundle
@@ -23,7 +23,8 @@ from fairverse_$extra.server import load
 load(Bundle.open(), Settings())"
     rm -rf /tmp/hub
     # PyTorch only converts the models, unless they run on a GPU or are the paper profile's.
-    if [ -z "${2:-}" ] && ! grep -q '"profile": "paper"' "$bundle/manifest.json"; then
+    # The generator never needs it.
+    if [ "$extra" = generator ] || { [ -z "${2:-}" ] && ! grep -q '"profile": "paper"' "$bundle/manifest.json"; }; then
       pip freeze | grep -iE '^(torch|triton|transformers|peft|accelerate|nvidia|cuda)' | cut -d= -f1 | xargs pip uninstall --yes
     fi
     ;;

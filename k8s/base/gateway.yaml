@@ -26,6 +26,7 @@ spec:
             - {name: FAIRVERSE_DRAIN_DELAY, value: "5"}
             - {name: FAIRVERSE_SENTIMENT, value: "fairverse-sentiment:50051"}
             - {name: FAIRVERSE_STYLETRANSFER, value: "fairverse-styletransfer:50051"}
+            - {name: FAIRVERSE_GENERATOR, value: "fairverse-generator:50051"}
             - {name: FAIRVERSE_RETRIEVAL, value: "fairverse-retrieval-baseline:50051"}
             - {name: FAIRVERSE_RETRIEVAL_AUGMENTED, value: "fairverse-retrieval-augmented:50051"}
             - {name: FAIRVERSE_REDIS, value: "redis://fairverse-redis:6379"}

@@ -5,6 +5,7 @@ resources:
   - namespace.yaml
   - sentiment
   - styletransfer
+  - generator
   - retrieval-baseline
   - retrieval-augmented
   - gateway.yaml

@@ -16,7 +16,7 @@ spec:
     matchExpressions:
       - key: app.kubernetes.io/name
         operator: In
-        values: [sentiment, styletransfer, retrieval-baseline, retrieval-augmented, redis]
+        values: [sentiment, styletransfer, generator, retrieval-baseline, retrieval-augmented, redis]
   policyTypes: [Ingress, Egress]
   ingress:
     - from:

@@ -66,6 +66,7 @@ class Deployed:
             "fairverse-redis:6379": f"127.0.0.1:{ports['redis']}",
             "fairverse-prometheus:9090": f"127.0.0.1:{ports['prometheus']}",
             "fairverse-gateway:50051": self.grpc,
+            "fairverse-generator:50051": f"127.0.0.1:{free_port()}",
         }
         stack.enter_context(redis_server(ports["redis"]))
         self.harm, between = (
@@ -170,13 +171,15 @@ def test_the_api_server_accepts_every_overlay_with_no_warning(cluster, overlay):
 
 
 def test_every_pod_passes_the_restricted_level_and_is_probed_by_its_own_service_name(cluster):
+    others = {"generator", "gateway", "redis", "prometheus", "grafana", "rollout"}
+
     def names():
         return {
             pod["metadata"]["labels"]["app.kubernetes.io/name"]
             for pod in cluster.get("pods")["items"]
         }
 
-    eventually(lambda: names() == {*MODELS, "gateway", "redis", "prometheus", "grafana", "rollout"})
+    eventually(lambda: names() == {*MODELS, *others})
     assert "PodSecurity" in cluster.kubectl("run", "root", "--image=x", check=False).stderr
     for name in MODELS:
         (container,) = cluster.get("deployment", f"fairverse-{name}")["spec"]["template"]["spec"][
