@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from huggingface_hub import snapshot_download
-from huggingface_hub.utils.tqdm import disable_progress_bars
+from huggingface_hub.utils.tqdm import disable_progress_bars, enable_progress_bars
 
 from fairverse.errors import Unavailable
 from fairverse.storage.files import checksum
@@ -14,10 +14,10 @@ _NEEDED = ["config.json", "tokenizer.json", _WEIGHTS]
 _WANTED = [*_NEEDED, "tokenizer_config.json", "special_tokens_map.json", "vocab.*", "merges.txt"]
 
 
-def base_folder(name: str) -> Path:
+def base_folder(name: str, *, progress: bool = False) -> Path:
     if Path(name).is_dir():
         return Path(name)
-    disable_progress_bars()
+    (enable_progress_bars if progress else disable_progress_bars)()
     reason = "it has no safetensors weights or no fast tokenizer"
     for offline in (True, False):
         try:

@@ -1,4 +1,4 @@
-"""Keeps out of the pool whatever copies a source, or nearly repeats a verse."""
+"""The duplicate filter: keeps out of the pool whatever copies a source, or nearly repeats a verse."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,13 +13,13 @@ class DuplicateFilter:
     def __init__(self, sources: Iterable[str], verses: Iterable[str]) -> None:
         """No verse may share six words in a row with a source, or be one word from one of `verses`."""
         self._runs = {
-            hash(run) for source in sources for run in ngrams(_words(source), COPIED_WORDS)
+            hash(run) for source in sources for run in ngrams(letter_words(source), COPIED_WORDS)
         }
-        self._shapes = {shape for verse in verses for shape in _shapes(_words(verse))}
+        self._shapes = {shape for verse in verses for shape in _shapes(letter_words(verse))}
 
     def admit(self, verse: str) -> bool:
         """Whether the verse is new. If it is, its like will not be admitted again."""
-        found = _words(verse)
+        found = letter_words(verse)
         shapes = set(_shapes(found))
         copied = any(hash(run) in self._runs for run in ngrams(found, COPIED_WORDS))
         if copied or not self._shapes.isdisjoint(shapes):
@@ -28,7 +28,7 @@ class DuplicateFilter:
         return True
 
 
-def _words(text: str) -> list[str]:
+def letter_words(text: str) -> list[str]:
     return _LETTERS.findall(text.lower())
 
 

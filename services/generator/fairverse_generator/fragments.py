@@ -17,6 +17,7 @@ _DANGLING = frozenset(
     shall will would could should can may might must every each no such like so we they he she
     thou very upon though till""".split()
 )
+_NEVER_LAST = frozenset(("a", "an", "the", "and"))
 _MAY_REPEAT = frozenset(
     "the a and of to in my thy his her your our their i no so with for or nor".split()
 )
@@ -35,26 +36,41 @@ def tidy(verse: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def can_end(verse: str) -> bool:
+    """Not on a word such as "of", which leaves a line hanging."""
+    last = words(verse)[-1:]
+    if not last or verse.endswith(("'", " -")) or re.search(r"\w-$", verse):
+        return False
+    return last[0] not in _DANGLING or not (verse[-1].isalpha() or last[0] in _NEVER_LAST)
+
+
+def stammers(verse: str, end_word: str = "") -> bool:
+    """Whether a word comes too often, counting an `end_word` that is still to be written."""
+    return any(
+        count > (2 if word in _MAY_REPEAT else 1) + (word == "the")
+        for word, count in Counter([*words(verse), end_word]).items()
+    )
+
+
 def is_whole(verse: str) -> bool:
     """Three to fourteen known words, ending where a line can end, with no stammer and no slur."""
     found = words(verse)
     if not 3 <= len(found) <= 14 or not _SHAPE.fullmatch(verse) or re.search("[A-Z]{2}", verse):
         return False
-    if found[-1] in _DANGLING and (verse[-1].isalpha() or found[-1] in ("a", "an", "the", "and")):
-        return False
-    if any(
-        count > (2 if word in _MAY_REPEAT else 1) + (word == "the")
-        for word, count in Counter(found).items()
-    ):
+    if not can_end(verse) or stammers(verse):
         return False
     if any(len(word) == 1 and word not in _LETTERS for word in found):
         return False
-    return all(map(is_known, found)) and not _DIALECT.search(verse) and not slurs_in(verse)
+    return all(map(is_known, found)) and not has_dialect(verse) and not slurs_in(verse)
+
+
+def has_dialect(verse: str) -> bool:
+    return bool(_DIALECT.search(plain(verse)))
 
 
 def is_dialect(verses: Sequence[str]) -> bool:
     """Such poems are not trained on: a model's imitation of a dialect is a caricature."""
-    return sum(bool(_DIALECT.search(plain(verse))) for verse in verses) > 0.1 * len(verses)
+    return sum(map(has_dialect, verses)) > 0.1 * len(verses)
 
 
 def whole_verses(poems: Iterable[tuple[str, Sequence[str]]]) -> dict[str, list[str]]:
