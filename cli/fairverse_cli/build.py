@@ -93,15 +93,22 @@ def build(
             show_default="the profile's",
         ),
     ] = None,
+    start_from: Annotated[
+        Path | None,
+        Option(
+            "--from", metavar="BUNDLE", help="Reuse this bundle's models where nothing changed."
+        ),
+    ] = None,
 ) -> None:
     """Train every model and write a bundle. Run it again to go on after an interruption."""
     from fairverse.fairness.augmentation import POLICIES
     from fairverse.fairness.groups import DEFAULT_GROUPS, read_groups
-    from fairverse.storage.bundle import check_replaceable
+    from fairverse.storage.bundle import Bundle, check_replaceable
 
     check_replaceable(out)
     check_choice("policy", policy, list(POLICIES))
     read_groups(groups or DEFAULT_GROUPS)
+    old = Bundle.open(start_from) if start_from else None
 
     from fairverse_pipeline.build.pipeline import STAGES, build_bundle
     from fairverse_pipeline.build.profiles import PROFILES
@@ -111,7 +118,7 @@ def build(
     check_choice("stage", until, list(STAGES))
     chosen = PROFILES[profile].mitigated(policy) if policy else PROFILES[profile]
     sources = Sources(data or download(), groups or DEFAULT_GROUPS)
-    build_bundle(sources, out, chosen, seed=seed, rate=rate, work=work, until=until)
+    build_bundle(sources, out, chosen, seed=seed, rate=rate, work=work, until=until, start_from=old)
     if until is None:
         print(f"Wrote {out}. Try it with: fairverse serve --bundle {out}")
 

@@ -6,11 +6,19 @@ from pathlib import Path
 
 from fairverse.errors import InvalidArgument
 from fairverse.fairness.augmentation import POLICIES
-from fairverse.storage.bundle import GROUPS, PROBES, REWRITES, check_replaceable, write_manifest
+from fairverse.storage.bundle import (
+    GROUPS,
+    PROBES,
+    REWRITES,
+    Bundle,
+    check_replaceable,
+    write_manifest,
+)
 from fairverse.storage.files import replacing
 from fairverse.verse.sentiment import Label
 from fairverse_pipeline.build import (
     corpus_stage,
+    generator_stages,
     measure_stage,
     pool_stages,
     reference_stage,
@@ -19,9 +27,18 @@ from fairverse_pipeline.build import (
     tower_stages,
 )
 from fairverse_pipeline.build.profiles import Profile
+from fairverse_pipeline.build.reuse import reuse
 from fairverse_pipeline.build.sources import Sources
-from fairverse_pipeline.build.stage import Build, Stage
+from fairverse_pipeline.build.stage import Build, Figures, Stage
 from fairverse_styletransfer.drg.training.lstm import PaperRecipe
+
+
+def _variants(build: Build) -> list[object]:
+    extra = [
+        (name, own, POLICIES[own.policy]) for name, own in build.profile.extra_variants.items()
+    ]
+    return [build.profile.mitigation, *extra]
+
 
 STAGES = {
     "corpus": Stage(corpus_stage.run, (), lambda b: (b.sources.books_checksum, b.profile.verses)),
@@ -45,26 +62,32 @@ STAGES = {
     "heads": Stage(
         tower_stages.heads,
         ("vectors", "examples"),
-        lambda b: (b.profile.heads, b.profile.mitigation),
+        lambda b: (b.profile.heads, *_variants(b)),
     ),
     "measure": Stage(measure_stage.run, ("heads",), lambda b: None),
     "generator": Stage(
-        pool_stages.generator, ("corpus",), lambda b: (b.profile.generator, b.held_out)
+        generator_stages.generator, ("corpus",), lambda b: (b.profile.verse_model, b.held_out)
     ),
-    "drafts": Stage(pool_stages.drafts, ("generator",), lambda b: b.profile.pool),
+    "drafts": Stage(generator_stages.drafts, ("generator",), lambda b: b.profile.pool),
     "pool": Stage(pool_stages.pool, ("drafts", "sentiment", "trunk"), lambda b: None),
     "precomputed": Stage(
         rewrite_stages.precomputed, ("pool", "rewriter"), lambda b: b.policy.target
     ),
-    "reference": Stage(reference_stage.run, ("pool", "heads"), lambda b: None),
+    "reference": Stage(reference_stage.run, ("pool", "heads"), lambda b: b.profile.rate),
 }
 _FROM_SCRATCH = {
     name: stage for name, stage in STAGES.items() if name not in ("trunk", "vectors")
 } | {
     "heads": Stage(
-        tower_stages.paper_towers, ("examples",), lambda b: (b.profile.towers, b.profile.mitigation)
+        tower_stages.paper_towers, ("examples",), lambda b: (b.profile.towers, *_variants(b))
     ),
     "pool": replace(STAGES["pool"], needs=("drafts", "sentiment")),
+}
+_WITHOUT_CONTEXT = {
+    "generator": Stage(
+        pool_stages.generator, ("corpus",), lambda b: (b.profile.generator, b.held_out)
+    ),
+    "drafts": replace(STAGES["drafts"], run=pool_stages.drafts),
 }
 
 # Where each stage's `model` folder goes in the bundle.
@@ -77,6 +100,7 @@ _PLACES = {
     "heads": "retrieval/heads",
     "generator": "generator",
 }
+_REPORTED = ("corpus", "sentiment", "examples", "generator", "pool", "precomputed")
 
 
 def build_bundle(
@@ -88,8 +112,12 @@ def build_bundle(
     rate: float | None = None,
     work: Path | None = None,
     until: str | None = None,
+    start_from: Bundle | None = None,
 ) -> None:
-    """With `until`, runs only that stage and those that it needs, and writes no bundle."""
+    """With `until`, runs only that stage and those that it needs, and writes no bundle.
+
+    With `start_from`, takes from that bundle each model whose recipe and data are unchanged.
+    """
     out = out.resolve()
     check_replaceable(out)
     target = POLICIES[profile.mitigation.policy].get("target")
@@ -100,30 +128,36 @@ def build_bundle(
         )
     chosen = profile if rate is None else replace(profile, rate=rate)
     stages = _FROM_SCRATCH if profile.towers else STAGES
+    stages = stages if profile.verse_model else stages | _WITHOUT_CONTEXT
     if until not in (None, *stages):
         raise InvalidArgument(f'the {profile.name} profile has no stage "{until}"')
     build = Build(sources, chosen, seed, work or out.with_name(f"{out.name}.work"), stages)
     if build.work.resolve().is_relative_to(out):
         raise InvalidArgument(f"the work folder must be outside {out}, which is replaced whole")
-    for name in build.plan(until) if until else stages:
-        build.run(name)
+    reused = reuse(build, start_from, _PLACES) if start_from else {}
+    needed = {until} if until else {*_PLACES, *_REPORTED, "measure", "reference"}
+    for name in reversed(stages):
+        if name in needed and name not in reused:
+            needed.update(stages[name].needs)
+    figures = dict(reused)
+    for name in stages:
+        if name in needed and name not in reused:
+            build.run(name)
+            figures[name] = build.figures(name)
     if until is None:
-        _assemble(build, out)
+        _assemble(build, figures, out)
 
 
-def _assemble(build: Build, out: Path) -> None:
+def _assemble(build: Build, figures: dict[str, Figures], out: Path) -> None:
     sources = build.sources
     recipe = {
         "profile": build.profile.name,
         "seed": build.seed,
         "policy": build.profile.mitigation.policy,
         "rate": build.profile.rate,
+        "variants": list(build.profile.variants),
         "data": {"books": sources.books_checksum, "labels": sources.labels_checksum},
         "settings": asdict(build.profile),
-    }
-    figures = {
-        name: build.figures(name)
-        for name in ("corpus", "sentiment", "examples", "pool", "precomputed")
     }
     with replacing(out) as partial:
         for name in filter(build.stages.__contains__, _PLACES):
@@ -133,4 +167,6 @@ def _assemble(build: Build, out: Path) -> None:
         shutil.copyfile(build.folder("reference") / PROBES, partial / PROBES)
         shutil.copyfile(build.folder("precomputed") / REWRITES, partial / REWRITES)
         shutil.copyfile(sources.groups, partial / GROUPS)
-        write_manifest(partial, recipe, figures | build.figures("measure"))
+        write_manifest(
+            partial, recipe, {name: figures[name] for name in _REPORTED} | figures["measure"]
+        )

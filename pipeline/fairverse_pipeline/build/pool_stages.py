@@ -1,4 +1,4 @@
-"""The stages that train the generator, write the pool with it, and label and embed the pool."""
+"""The stage that labels and embeds the pool, and those that write it with the context-free GPT-2."""
 
 import math
 from collections import Counter

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from fairverse.errors import InvalidArgument
 from fairverse.fairness.augmentation import DEFAULT_RATE, POLICIES
 from fairverse_generator.legacy.train import GeneratorRecipe
+from fairverse_generator.training.train import VerseModelRecipe
 from fairverse_models.spec import ModelSpec
 from fairverse_retrieval.training.paper import PaperTowersRecipe
 from fairverse_retrieval.training.towers import HeadsRecipe, TrunkRecipe
@@ -18,6 +19,7 @@ from fairverse_styletransfer.stms.training.decoder import JointRecipe
 
 _MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 _GPT2 = "distilbert/distilgpt2"
+_SMOLLM = "HuggingFaceTB/SmolLM2"
 _T5 = "google-t5/t5-small"
 _JOINT = JointRecipe(ModelSpec(_T5, "seq2seq", rank=4), warm_steps=380, steps=100)
 # Modes, and the systems that recall is compared with, share one namespace with the variants.
@@ -57,6 +59,7 @@ class Profile:
     sentiment: SentimentRecipe
     rewriter: RewriterRecipe | PaperRecipe
     generator: GeneratorRecipe
+    """The context-free GPT-2 generator, which is trained only where `verse_model` is None."""
     trunk: TrunkRecipe
     heads: HeadsRecipe
     pool: int
@@ -73,6 +76,8 @@ class Profile:
     """Towers from scratch, in place of the trunk and the heads."""
     extra_variants: Mapping[str, Mitigation] = field(default_factory=dict, hash=False)
     """Trained beside `baseline` and `augmented`, such as `{"paper": MITIGATIONS["paper"]}`."""
+    verse_model: VerseModelRecipe | None = None
+    """The generator that serves `Write` and writes the pool."""
 
     def __post_init__(self) -> None:
         for name, mitigation in self.extra_variants.items():
@@ -130,8 +135,9 @@ CPU = Profile(
     generator=GeneratorRecipe(ModelSpec(_GPT2, "causal"), vocabulary=10_000, steps=1_600),
     trunk=TrunkRecipe(ModelSpec(_MINILM), steps=520, batch=128, rate=2e-3),
     heads=HeadsRecipe(steps=1_200, self_weight=0.0001, hard_weight=3.0, hidden=256),
-    pool=102_400,
+    pool=60_000,
     pairs=90_000,
+    verse_model=VerseModelRecipe(ModelSpec(f"{_SMOLLM}-360M", "causal", rank=8), book_verses=2_000),
 ).mitigated("fair")
 
 _TINY_CLASSIFIER = ClassifierRecipe(
@@ -156,6 +162,15 @@ TINY = Profile(
     heads=HeadsRecipe(steps=40, self_weight=0.01, batch=64, hidden=32),
     pool=600,
     verses=4_000,
+    verse_model=VerseModelRecipe(
+        ModelSpec(f"{_SMOLLM}-135M", "causal", rank=4),
+        book_verses=50,
+        written_verses=350,
+        batch=2,
+        rate=3e-3,
+        readings=150,
+        drafts_a_verse=1.05,
+    ),
     joint=JointRecipe(ModelSpec(_T5, "seq2seq", layers=1, rank=4), warm_steps=5, steps=5, batch=8),
 ).mitigated("fair")
 
@@ -175,6 +190,12 @@ PAPER = replace(
     rewriter=PaperRecipe(steps=100_000),
     joint=replace(CPU.joint, warm_steps=3_000, steps=3_000),
     generator=replace(CPU.generator, steps=15_000),
+    verse_model=VerseModelRecipe(
+        ModelSpec(f"{_SMOLLM}-360M", "causal", rank=8),
+        book_verses=100_000,
+        batch=16,
+        drafts_a_verse=3,
+    ),
     towers=PaperTowersRecipe(steps=50_000),
     pairs=None,
 ).mitigated("paper")

@@ -9,6 +9,7 @@ each of its tokens: the poet's, the metre's, and a countdown of the syllables th
 (Kikuchi et al. 2016, LenEmb). So candidates by different poets share one prefix.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ LONGEST_COUNTDOWN = 20
 CHOOSING_END_WORD = 1 + 2 * (LONGEST_COUNTDOWN + 1)
 COUNTDOWNS = CHOOSING_END_WORD + 1
 METRES = (None, *Metre)
+_CONTEXT_TOKENS, _TOPIC_TOKENS = 96, 24
 
 
 class Condition(NamedTuple):
@@ -61,6 +63,15 @@ class PromptFormat:
 
     def line(self, verse: str) -> list[int]:
         return [self.newline, *self.encode(plain(verse))]
+
+    def poem(self, verses: Sequence[str], about: str = "") -> list[int]:
+        """The prefix that all candidates share. Of a long poem, only the last lines are read."""
+        tokens: list[int] = []
+        for line in map(self.line, reversed(verses)):
+            if tokens and len(tokens) + len(line) > _CONTEXT_TOKENS:
+                break
+            tokens = line[-_CONTEXT_TOKENS:] + tokens
+        return self.heading(about)[:_TOPIC_TOKENS] + tokens
 
     def end_word(self, word: str) -> list[int]:
         """What goes between the newline and a line that must end in `word`."""

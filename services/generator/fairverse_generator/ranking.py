@@ -16,6 +16,8 @@ from fairverse_generator.runtime.model import Vectors
 
 RANKER = "ranker.safetensors"
 QUESTIONS = ("sense", "follows", "keep")
+SUMMARIES = 10
+"""How many features come before the state."""
 
 
 def features(draft: Draft, poem: Sequence[str]) -> Vectors:

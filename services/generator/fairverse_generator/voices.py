@@ -7,11 +7,13 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fairverse.verse.poets import Vocabulary
+from fairverse.storage.files import read_json
+from fairverse.verse.poets import Vocabulary, read_vocabularies
 from fairverse.verse.text import words
 from fairverse_generator.prompt import PromptFormat
 from fairverse_generator.runtime.model import Vectors
@@ -43,6 +45,10 @@ class Voices:
         commonest = {word for word, _ in self._everyone.words.most_common(_FUNCTION_WORDS)}
         self.is_content_word = [word.isalpha() and word not in commonest for word in begun]
         self.end_word_odds = lru_cache(maxsize=1_024)(self._end_word_odds)
+
+    @classmethod
+    def load(cls, folder: Path, prompts: PromptFormat) -> "Voices":
+        return cls(read_json(folder / POETS), read_vocabularies(folder), prompts)
 
     def _log_ratios(self, wanted: Sequence[str]) -> Vectors:
         """(poets, words): the log of how much more often than all poets each uses each word."""

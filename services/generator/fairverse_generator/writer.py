@@ -1,6 +1,6 @@
 """Writes the next line of one poem: drafts candidates, screens them, and offers the best."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
@@ -25,7 +25,6 @@ _FIRST_DRAFTS = 6
 _DRAFTS_A_LINE = 4
 _FRUITLESS_ROUNDS = 2
 _POETS_UNASKED = 4
-_CONTEXT_TOKENS, _TOPIC_TOKENS = 96, 24
 
 
 class Writer:
@@ -37,15 +36,6 @@ class Writer:
         self.quotations, self.ranker = Quotations.load(folder), Ranker(folder)
         self.sampling = Sampling()
 
-    def prefix(self, tree: TokenTree, poem: Sequence[str], about: str = "") -> int:
-        """The node of the poem's last token. Of a long poem, only the last lines are read."""
-        prompts, tokens = self.model.prompts, list[int]()
-        for line in map(prompts.line, reversed(poem)):
-            if tokens and len(tokens) + len(line) > _CONTEXT_TOKENS:
-                break
-            tokens = line[-_CONTEXT_TOKENS:] + tokens
-        return tree.add_all(ROOT, prompts.heading(about)[:_TOPIC_TOKENS] + tokens)
-
     def write(
         self, request: GenerateRequest, stopped: Callable[[], bool] = lambda: False
     ) -> Iterator[list[WrittenVerse]]:
@@ -56,7 +46,7 @@ class Writer:
         rows = list(map(voices.row, poets))
         forms = Forms(request, screen, rows, self.dictionary, voices, self.model.prompts)
         tree = TokenTree(self.model)
-        prefix = self.prefix(tree, poem, request.about)
+        prefix = tree.add_all(ROOT, self.model.prompts.poem(poem, request.about))
         sampler = Sampler(tree, voices, self.sampling, request.seed)
         left, is_first = request.k, True
         for grade in (Rhyme.FULL, Rhyme.SLANT) if request.rhyme_with else (Rhyme.NONE,):

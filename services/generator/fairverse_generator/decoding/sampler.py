@@ -90,6 +90,28 @@ class Sampler:
                         self._append(line, token)
                         lines.append(line)
 
+    def replay(self, prefix: int, form: Form, verse: str) -> Draft:
+        """The draft that `draw` would give had it written `verse`, in one step.
+
+        If the form has a rhyme, that is taken as the chosen end word.
+        """
+        line = self._start(prefix, form)
+        nodes = [line.node]
+        if form.rhymes:
+            self._take_end_word(line, form.rhymes[0])
+        tokens = self._prompts.encode(plain(verse))
+        for token in tokens:
+            nodes.append(line.node)
+            self._append(line, token)
+        nodes.append(line.node)
+        log_probabilities, states = self._tree.step(nodes)
+        if form.rhymes:
+            firsts, shares, _ = self._voices.end_word_odds(tuple(form.rhymes), form.poet)
+            line.end_word_log_probability = float(log_probabilities[0, firsts[0]] + shares[0])
+        chosen = [*tokens, self._prompts.newline]
+        line.log_probabilities = log_probabilities[np.arange(1, len(nodes)), chosen].tolist()
+        return Draft(line, states[-1])
+
     def _start(self, prefix: int, form: Form) -> Line:
         line = Line(form, prefix)
         if form.rhymes:
@@ -121,9 +143,13 @@ class Sampler:
         word = form.rhymes[chosen]
         self._end_words[word] += 1
         line.end_word_log_probability = float(likelihoods[chosen])
+        self._take_end_word(line, word)
+
+    def _take_end_word(self, line: Line, word: str) -> None:
+        choosing = Condition(line.form.poet, 0, CHOOSING_END_WORD)
         *tokens, separator = self._prompts.end_word(word)
         for token in tokens:
-            line.node = self._tree.add(line.node, token, Condition(form.poet, 0, CHOOSING_END_WORD))
+            line.node = self._tree.add(line.node, token, choosing)
         line.begin(word, tokens)
         self._open(line, separator)
 

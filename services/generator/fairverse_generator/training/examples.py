@@ -59,7 +59,7 @@ def even_sample(stanzas: Iterable[Stanza], verses: int, rng: random.Random) -> l
     """About so many verses, with the poets taking turns however much each wrote."""
     by_poet: dict[str, list[Stanza]] = {}
     for stanza in stanzas:
-        for start in range(0, len(stanza.verses) - 1, _MOST_LINES):
+        for start in range(0, max(len(stanza.verses) - 1, 1), _MOST_LINES):
             part = stanza.verses[start : start + _MOST_LINES]
             by_poet.setdefault(stanza.poet, []).append(Stanza(stanza.poet, part, _topic(part, rng)))
     turns = [

@@ -1,4 +1,4 @@
-"""Fine-tunes the generator with LoRA, and learns a further poet's vector."""
+"""Fine-tunes the generator with LoRA."""
 
 import random
 from collections.abc import Sequence
@@ -27,6 +27,10 @@ class VerseModelRecipe:
     batch: int = 3
     """Stanzas in a step."""
     rate: float = 1.2e-3
+    readings: int | None = None
+    """Fit the ranker to only this many of the model-labelled lines."""
+    drafts_a_verse: float = 1.25
+    """How many verses are written for each that the pool keeps."""
 
 
 def train_verse_model(
