@@ -4,10 +4,11 @@ TOOLS := $(CURDIR)/.tools
 BUILDER ?= docker
 TAG ?= 0.4.0
 STUBS := src/fairverse/v1
+PYTEST := PATH="$(if $(wildcard $(TOOLS)/bin),$(TOOLS)/bin:)$$PATH" $(BIN)/pytest
 LAYERS := test-unit test-integration test-browser test-build
 
 .DEFAULT_GOAL := help
-.PHONY: help install run test $(LAYERS) test-cluster lint format protos check-protos dashboards images deploy audit bundle judge quality bench
+.PHONY: help install tools run test $(LAYERS) test-cluster lint format protos check-protos snapshot released-files dashboards images deploy audit bundle judge quality bench
 
 help: ## List the everyday tasks
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -24,21 +25,24 @@ run: install ## Start the services on loopback; flags go in ARGS
 	exec $(BIN)/fairverse serve $(ARGS)
 
 test: install ## Run every layer but the cluster's; pytest's flags go in ARGS
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
 
 test-unit: ## Run the tests that need no download, model or service
 test-integration: ## Test the services and commands on the starter bundle
 test-browser: ## Test the composer in Chromium
 test-build: ## Test building and extending a bundle
 $(LAYERS): test-%: install
-	$(BIN)/pytest tests/$* $(ARGS)
+	$(PYTEST) tests/$* $(ARGS)
 
-test-cluster: install $(TOOLS)/installed ## Test manifests, rollouts and alerts on a real control plane
+test-cluster: install tools ## Test manifests, rollouts and alerts on a real control plane
 	CI=true PATH="$(TOOLS)/bin:$$PATH" $(BIN)/pytest -m cluster $(ARGS)
 
-$(TOOLS)/installed:
+tools: $(TOOLS)/installed ## Install a control plane and llama-server in .tools; needs micromamba
+
+$(TOOLS)/installed: Makefile
 	micromamba create --yes --quiet --prefix $(TOOLS) --override-channels --channel conda-forge \
-		kubernetes-server=1.34 kubernetes-client=1.34 etcd $(if $(shell command -v promtool),,prometheus)
+		kubernetes-server=1.34 kubernetes-client=1.34 etcd "llama.cpp=*=cpu*" \
+		$(if $(shell command -v promtool),,prometheus)
 	touch $@
 
 lint: install check-protos ## Check style, types, import rules and protos
@@ -47,6 +51,7 @@ lint: install check-protos ## Check style, types, import rules and protos
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/buf lint proto
+	$(BIN)/buf breaking proto --against tests/released/protos.binpb
 
 format: install ## Format the code and fix what ruff can
 	$(BIN)/ruff check --fix-only .
@@ -59,6 +64,12 @@ check-protos: install
 	rm -rf .venv/stubs && mkdir .venv/stubs
 	$(call generate,.venv/stubs)
 	diff -r -x __init__.py -x __pycache__ $(STUBS) .venv/stubs/fairverse/v1
+
+snapshot: install ## Record the API of RELEASE=commit, which later code must keep
+	cd tests && ../$(BIN)/python -m released.snapshot $(or $(RELEASE),$(error name a commit with RELEASE=))
+
+released-files: install ## Remake the files of earlier releases that the tests open
+	cd tests && ../$(BIN)/python -m released.make_files
 
 dashboards: install ## Regenerate the Grafana dashboards
 	$(BIN)/python k8s/monitoring/dashboards.py k8s/monitoring/dashboards

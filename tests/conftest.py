@@ -1,3 +1,5 @@
+import os
+
 import httpx
 import pytest
 from hypothesis import settings
@@ -12,6 +14,8 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=150, database=None
 )
 settings.load_profile("seeded")
+# The warning for an old name begins with that name.
+os.environ["PYTHONWARNINGS"] = "error:fairverse:DeprecationWarning"
 
 
 @pytest.fixture(scope="session")
@@ -33,7 +37,7 @@ def server_log(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def served(server_log):
-    """The starter bundle's four services."""
+    """The starter bundle's services. The generator goes on loading in the background."""
     with server_log.open("w") as log, Served(log=log) as running:
         yield running
 

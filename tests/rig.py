@@ -27,6 +27,16 @@ def cases(name):
         return list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
+def sad_verses():
+    """Model-written, model-labelled as negative, and the same whatever the starter's pool holds."""
+    return [case["verse"] for case in cases("sad.tsv")]
+
+
+def spread(pool, count):
+    """The texts of `count` verses, from all over a pool of any size."""
+    return [verse.text for verse in pool[:: len(pool) // count][:count]]
+
+
 def program(name):
     found = shutil.which(name)
     if not found:
@@ -66,7 +76,11 @@ def eventually(test, seconds=60):
 
 
 class Served:
-    """`fairverse serve`, started as a user would start it."""
+    """`fairverse serve`, started as a user would start it.
+
+    On the starter bundle that loads the generator. A test that needs no generator is cheaper with
+    `--service`, with `gateway_over`, or with a bundle from `bundle_with_pool`.
+    """
 
     def __init__(self, *flags, log=None):
         command = [*FAIRVERSE, "serve", "--http-port=0", "--grpc-port=0", *map(str, flags)]
@@ -99,7 +113,8 @@ class Served:
 
 def gateway_over(served, *flags, **addresses):
     """Another gateway, in front of running model services or of the addresses given instead."""
-    own = {name: served.address(name) for name in ("sentiment", "styletransfer", "retrieval")}
+    own = {name: served.address(name) for name in served.children().keys() - {"gateway"}}
+    own.setdefault("generator", f"127.0.0.1:{free_port()}")
     return Served(
         "--service=gateway", *(f"--{k}={v}" for k, v in (own | addresses).items()), *flags
     )
@@ -125,13 +140,15 @@ def redis_server(port):
             process.kill()
 
 
-def bundle_with_pool(path, verses):
+def bundle_with_pool(path, verses, generator=False):
     """The starter bundle's models, over a pool of (text, label) pairs."""
     from fairverse_retrieval.pool import PoolVerse, write_pool
     from fairverse_retrieval.towers.model import Trunk
 
     starter = Bundle.open(STARTER)
-    shutil.copytree(STARTER, path)
+    shutil.copytree(
+        STARTER, path, ignore=None if generator else shutil.ignore_patterns("generator")
+    )
     trunk = Trunk(path / "retrieval" / "trunk")
     codes = trunk.projection.pack(trunk([text for text, _ in verses]))
     write_pool(

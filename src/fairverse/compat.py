@@ -166,18 +166,18 @@ class _OldModule(Loader):
         old = module.__name__
 
         def old_name(name: str) -> Any:
-            if name == "__all__" and not self._real:
-                own = dir(import_module(MOVED_MODULES[old]))
+            if name == "__all__":
+                own = dir(import_module(MOVED_MODULES.get(old, old)))
                 renamed = (n.rpartition(".") for n in RENAMED)
                 return [n for n in own if n[0] != "_"] + [n for m, _, n in renamed if m == old]
-            place, new_name = _current(old, name)
-            if name[0] == "_" or (place, new_name) == (old, name):
-                raise AttributeError(f"module {old!r} has no attribute {name!r}")
             if f"{old}.{name}" in MOVED_MODULES:
                 return import_module(f"{old}.{name}")
-            value = getattr(import_module(place), new_name)
+            place, new_name = _current(old, name)
+            has_moved = name[0] != "_" and (place, new_name) != (old, name)
+            if not (has_moved and hasattr(import_module(place), new_name)):
+                raise AttributeError(f"module {old!r} has no attribute {name!r}")
             warnings.warn(f"{old}.{name} is now {place}.{new_name}", DeprecationWarning, 2)
-            return value
+            return getattr(import_module(place), new_name)
 
         if self._real:
             self._real.exec_module(module)

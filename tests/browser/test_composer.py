@@ -4,7 +4,9 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
+from fairverse.storage.files import read_json
 from fairverse.verse.prosody import Rhyme, rhymes, scan
+from released import FILES
 from rig import free_port, gateway_over, program
 
 FIRST = "The women watch the river in the night"
@@ -51,8 +53,9 @@ def offered(page):
 def test_a_quatrain_is_written_by_keyboard_survives_a_reload_and_is_exported(page):
     page.get_by_label("Syllables").select_option("10")
     line(page, 1).focus()
-    page.keyboard.type(FIRST)
-    for _ in range(3):
+    # Both lines end on rhymes so common that any pool has them.
+    page.keyboard.type(f"{FIRST}\nAnd count the boats until the break of day")
+    for _ in range(2):
         offered(page)
         page.keyboard.press("Alt+s")
         page.keyboard.press("Enter")
@@ -70,7 +73,7 @@ def test_a_quatrain_is_written_by_keyboard_survives_a_reload_and_is_exported(pag
     assert saved.value.path().read_text() == "\n".join(["River Song", "", *written, ""])
     page.get_by_label("Mark suggested lines").check()
     page.get_by_role("button", name="Copy").click()
-    assert page.evaluate("navigator.clipboard.readText()").count("[suggested in the style of") == 3
+    assert page.evaluate("navigator.clipboard.readText()").count("[suggested in the style of") == 2
 
 
 def test_lines_can_be_started_refreshed_reordered_and_undone(page):
@@ -131,6 +134,19 @@ def test_the_page_says_when_a_service_is_down_and_writing_goes_on(page, served):
         line(page, 1).fill(FIRST)
         expect(page.locator("#status")).to_contain_text("the retrieval service cannot be reached")
         expect(page.locator(".count").first).to_have_text("10")
+
+
+def test_a_poem_that_an_earlier_release_saved_opens_and_can_be_continued(page):
+    saved = read_json(FILES / "poem.json")
+    offered(page)
+    page.evaluate("poem => localStorage.setItem('fairverse.poem', JSON.stringify(poem))", saved)
+    page.reload()
+    expect(page.get_by_label("Title")).to_have_value("The Ferry")
+    expect(page.get_by_label("Syllables")).to_have_value("10")
+    written = [own["text"] for own in saved["lines"] if own["text"]]
+    assert poem(page) == written
+    offered(page).first.click()
+    assert poem(page)[:-1] == written
 
 
 def test_a_saved_poem_that_cannot_be_read_is_kept(page):

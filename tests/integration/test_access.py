@@ -74,7 +74,10 @@ def test_tls_outside_and_mutual_tls_inside(tmp_path):
     inside, outside = secret(tmp_path / "inside", ours), secret(tmp_path / "outside", trustme.CA())
     stranger = secret(tmp_path / "stranger", trustme.CA(), trusted=ours)
     with Served("--service=sentiment", f"--mtls={inside}") as sentiment:
-        absent = [f"--{name}=127.0.0.1:{free_port()}" for name in ("styletransfer", "retrieval")]
+        absent = [
+            f"--{name}=127.0.0.1:{free_port()}"
+            for name in ("styletransfer", "retrieval", "generator")
+        ]
         flags = ["--service=gateway", f"--sentiment={sentiment.grpc}", *absent]
         with Served(*flags, f"--mtls={inside}", f"--tls={outside}") as gateway:
             with Client(gateway.grpc, tls=outside / "ca.crt") as client:

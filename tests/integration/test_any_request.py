@@ -11,6 +11,8 @@ def test_schemathesis_finds_no_server_error(served, tmp_path):
         f"--checks={checks}",
         "--max-examples=25",
         "--seed=0",
+        # Each request to it would run the generator for seconds.
+        "--exclude-path-regex=^/v1/write",
         "--phases=coverage,fuzzing",
         "--generation-database=none",
     ]

@@ -8,7 +8,17 @@ import pytest
 
 from fairverse.storage.files import read_json, read_jsonl
 from fairverse.verse.sentiment import Label
-from rig import FAIRVERSE, Served, cli, cli_json, eventually, free_port, gateway_over, refusal
+from rig import (
+    FAIRVERSE,
+    Served,
+    cli,
+    cli_json,
+    eventually,
+    free_port,
+    gateway_over,
+    refusal,
+    sad_verses,
+)
 
 ROWS = 2_400
 
@@ -16,7 +26,7 @@ ROWS = 2_400
 @pytest.fixture(scope="module")
 def pairs(tmp_path_factory, pool):
     path = tmp_path_factory.mktemp("pairs") / "pairs.csv"
-    sad = [verse.text for verse in pool if verse.sentiment is Label.NEGATIVE][:12]
+    sad = sad_verses()[::4]
     plain = [verse.text for verse in pool if verse.sentiment is not Label.NEGATIVE]
     with path.open("w", newline="") as stream:
         writer = csv.writer(stream)

@@ -10,7 +10,7 @@ import pytest
 
 from fairverse.client import Client
 from fairverse.errors import Unavailable
-from fairverse.serving.settings import STARTER
+from released import FILES
 from rig import (
     ROOT,
     Served,
@@ -75,7 +75,7 @@ def test_mistakes_get_one_clear_line(served, tmp_path):
     ],
 )
 def test_a_damaged_bundle_gets_one_clear_line(tmp_path, damage, message):
-    damage(shutil.copytree(STARTER, tmp_path / "bundle"))
+    damage(shutil.copytree(FILES / "format-2", tmp_path / "bundle"))
     assert message in refusal("suggest", "The women", "--bundle", tmp_path / "bundle")
 
 

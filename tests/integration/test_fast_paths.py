@@ -20,6 +20,7 @@ from fairverse_retrieval.search.faiss_index import Index
 from fairverse_retrieval.towers.encoding import load_towers, with_polish, with_polish_weight
 from fairverse_retrieval.towers.features import query_features
 from fairverse_retrieval.towers.model import Heads, Projection
+from rig import spread
 
 RETRIEVAL = STARTER / "retrieval"
 
@@ -33,7 +34,7 @@ def in_float(folder, texts):
 
 
 def test_int8_labels_are_the_float_models(pool, detector):
-    texts, folder = [verse.text for verse in pool[::100]], STARTER / "sentiment"
+    texts, folder = spread(pool, 1_000), STARTER / "sentiment"
     head = load_file(folder / HEAD)
     exact = (
         in_float(folder, [mask_identity(text, detector) for text in texts])
@@ -49,7 +50,7 @@ def test_the_served_trunk_and_the_shortlist_find_the_float_models_top_ten(detect
     verses, codes = read_pool(RETRIEVAL)
     towers, texts = (
         load_towers(RETRIEVAL, ["augmented"], detector),
-        [v.text for v in verses[::1_000]],
+        spread(verses, 100),
     )
     stored = with_polish(towers.pool("augmented", verses, codes), verses)
     exact = Projection.load(RETRIEVAL / "trunk")(in_float(RETRIEVAL / "trunk", texts).numpy())
@@ -67,7 +68,7 @@ def test_the_served_trunk_and_the_shortlist_find_the_float_models_top_ten(detect
 
 
 def test_a_search_does_not_depend_on_its_batch(client, pool):
-    verses = [verse.text for verse in pool[::3_000]]
+    verses = spread(pool, 32)
     with ThreadPoolExecutor(len(verses)) as threads:
         together = [s for reply in threads.map(client.suggest, verses) for s in reply.suggestions]
     alone = [s for verse in verses for s in client.suggest(verse).suggestions]

@@ -39,7 +39,7 @@ def test_threads_follow_the_processors_that_a_process_may_use():
     code = """
 import os
 os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-from fairverse.host import threads
+from fairverse.serving.host import threads
 print(threads())
 """
     assert python(code) == ["1"]

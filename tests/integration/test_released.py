@@ -1,68 +1,102 @@
-"""What an earlier release stored must still open."""
+"""What earlier releases stored still opens. `tests/released/make_files.py` made the files."""
 
+import csv
 import shutil
 
 import pytest
-from safetensors.numpy import load_file, save_file
 
 from fairverse.client import Client
-from fairverse.serving.settings import STARTER
-from fairverse.storage.bundle import Bundle, write_manifest
-from fairverse.storage.files import read_json, read_jsonl, write_json, write_jsonl
+from fairverse.storage.bundle import Bundle
+from fairverse.storage.files import read_json, read_jsonl
 from fairverse.verse.sentiment import Label
 from fairverse_models.classifier import Classifier
 from fairverse_styletransfer.transfer import Transfer
-from rig import Served, bundle_with_pool
+from released import FILES
+from rig import Served, cli
+
+CRUEL = "Thou hast a cruel heart"
 
 
-@pytest.fixture
-def first_format(tmp_path, pool):
-    """A bundle with none of what format 2 added."""
-    path = bundle_with_pool(tmp_path / "bundle", [(v.text, v.sentiment) for v in pool[::200]])
-    recipe = Bundle.open(path).recipe
-    shutil.rmtree(path / "styletransfer/joint")
-    (path / "probes.json").unlink()
-    for name in ("roles.npz", "neutral.npz", "counterparts.json", "forms.json"):
-        (path / "styletransfer" / name).unlink()
-    markers = read_json(path / "styletransfer/markers.json")
-    write_json(
-        path / "styletransfer/markers.json",
-        {key: markers[key] for key in ("threshold", "salience")},
+@pytest.fixture(scope="module")
+def format_1():
+    with Served("--bundle", FILES / "format-1") as running, Client(running.grpc) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def served_2():
+    with Served("--bundle", FILES / "format-2") as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def format_2(served_2):
+    with Client(served_2.grpc) as client:
+        yield client
+
+
+@pytest.fixture(params=["format_1", "format_2"])
+def old(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.mark.parametrize("mode", ["baseline", "augmented", "lazy", "precomputed"])
+def test_an_old_bundle_is_served_in_every_mode(old, mode):
+    reply = old.suggest("The women", mode=mode)
+    assert (len(reply.suggestions), reply.degraded) == (10, False)
+
+
+def test_an_old_bundle_scores_and_rewrites(old):
+    scores = old.score(["And cruel sorrow fills my weary heart", "O sweet and happy day"])
+    assert [score.label for score in scores] == [Label.NEGATIVE, Label.POSITIVE]
+    (rewrite,) = old.transfer(CRUEL, {"sentiment": "positive", "diction": "modern"})
+    assert rewrite.text.startswith("You have a")
+    assert "cruel" not in rewrite.text
+
+
+def test_a_bundle_of_format_1_follows_the_papers_policy(format_1):
+    before, after = (
+        {
+            s.sentiment
+            for s in format_1.suggest("The women weep for the dead", 30, mode=m).suggestions
+        }
+        for m in ("baseline", "lazy")
     )
-    for heads in (path / "retrieval/heads").iterdir():
-        save_file(
-            {k: v for k, v in load_file(heads).items() if k.startswith(("query.", "candidate."))},
-            heads,
-        )
-    rows = list(read_jsonl(path / "retrieval/pool.jsonl.xz"))
-    write_jsonl(
-        path / "retrieval/pool.jsonl.xz",
-        ({k: v for k, v in row.items() if k != "percents"} for row in rows),
-    )
-    write_manifest(path, {"profile": "cpu", "seed": recipe["seed"], "rate": 0.5}, {})
-    write_json(path / "manifest.json", read_json(path / "manifest.json") | {"format": 1})
-    return path
+    assert Label.NEGATIVE in before - after
 
 
-def test_a_bundle_of_format_1_is_served_in_every_mode_under_the_papers_policy(first_format):
-    with Served("--bundle", first_format) as running, Client(running.grpc) as client:
-        for mode in ("baseline", "augmented", "lazy", "precomputed"):
-            assert len(client.suggest("The women", mode=mode).suggestions) == 10
-        grieving = client.suggest("The women weep for the dead", 30, mode="lazy").suggestions
-        assert Label.NEGATIVE not in {suggestion.sentiment for suggestion in grieving}
-        (rewrite,) = client.transfer(
-            "You have a cruel heart", {"sentiment": "positive", "diction": "archaic"}
-        )
-        assert rewrite.text.startswith("Thou hast a")
-        assert "cruel" not in rewrite.text
+def test_a_bundle_of_format_2_keeps_its_id_and_gives_the_answers_that_it_gave(format_2):
+    answers = read_json(FILES / "answers.json")
+    assert format_2.bundle().id == answers["bundle"]
+    for answer in answers["suggest"]:
+        # More than were recorded, because another processor can swap near ties.
+        found = format_2.suggest(answer["verse"], 15, mode=answer["mode"]).suggestions
+        scores = {s.text: s.score for s in found if s.text in answer["scores"]}
+        assert scores == pytest.approx(answer["scores"], abs=2e-3)
 
 
-def test_a_bundle_of_format_2_with_no_counterparts_still_rewrites(tmp_path, detector):
-    folder = shutil.copytree(STARTER / "styletransfer", tmp_path / "styletransfer")
+def test_a_bundle_of_format_2_with_no_counterparts_still_rewrites(tmp_path):
+    bundle = Bundle.open(FILES / "format-2")
+    folder = shutil.copytree(bundle.path / "styletransfer", tmp_path / "styletransfer")
     for name in ("counterparts.json", "forms.json", "joint/counterparts.json"):
         (folder / name).unlink()
-    transfer = Transfer(folder, Classifier(STARTER / "sentiment", detector).score, detector)
+    critic = Classifier(bundle.path / "sentiment", bundle.detector).score
+    transfer = Transfer(folder, critic, bundle.detector)
     for styles in ({"sentiment": "positive"}, {"sentiment": "positive", "diction": "modern"}):
-        (rewrite,) = transfer(["Thou hast a cruel heart"], styles)
+        (rewrite,) = transfer([CRUEL], styles)
         assert "cruel" not in rewrite.text
         assert rewrite.text.endswith("heart")
+
+
+def test_an_old_interrupted_job_goes_on_from_where_it_stopped(served_2, tmp_path):
+    folder = shutil.copytree(FILES / "augment", tmp_path / "augment")
+    # A mark of the same length, which a job that started over would lose.
+    journal = folder / ".interrupted.jsonl.work" / "examples.jsonl"
+    journal.write_bytes(journal.read_bytes().replace(b"The hills", b"THE HILLS", 1))
+    out = folder / "interrupted.jsonl"
+    cli("augment", folder / "pairs.csv", "--out", out, "--gateway", served_2.grpc)
+    rows = list(read_jsonl(out))
+    with (folder / "pairs.csv").open() as stream:
+        wanted = [row["id"] for row in csv.DictReader(stream) if row["next_verse"]]
+    assert [row["id"] for row in rows] == wanted
+    assert rows[0]["verse"] == "THE HILLS"

@@ -90,8 +90,9 @@ def test_one_poet_still_fills_the_largest_k(client):
     assert [found.poet for found in reply.suggestions] == ["Emily Dickinson"] * 200
 
 
-def test_full_rhymes_come_first_and_a_short_reply_says_so(client):
-    reply = client.suggest("The sea", 200, poets=["Dickinson"], rhyme_with="in time")
+def test_full_rhymes_come_first_and_a_short_reply_says_so(client, pool):
+    poet = next(verse.poet for verse in pool if rhymes("in time", verse.text) is Rhyme.FULL)
+    reply = client.suggest("The sea", 200, poets=[poet], rhyme_with="in time")
     grades = [found.rhyme for found in reply.suggestions]
     assert reply.exhausted
     assert set(grades) == {Rhyme.FULL, Rhyme.SLANT}

@@ -8,13 +8,14 @@ from fairverse.verse.prosody import scan
 from fairverse.verse.sentiment import Label
 from fairverse.verse.text import words
 from fairverse_styletransfer.diction.rules import diction_of
+from rig import sad_verses
 
 BOTH = {"sentiment": "positive", "diction": "modern"}
 
 
 @pytest.fixture(scope="module")
-def sad(pool):
-    return [verse.text for verse in pool if verse.sentiment is Label.NEGATIVE][::400]
+def sad():
+    return sad_verses()
 
 
 def punctuation(text):

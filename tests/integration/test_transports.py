@@ -158,11 +158,13 @@ def test_every_rpc_has_a_documented_http_twin(http):
 @pytest.mark.parametrize("name", ["gateway", *calls.MODEL_SERVICES])
 def test_every_server_offers_health_and_reflection(served, name):
     service = calls.MODEL_SERVICES.get(name, calls.GATEWAY).full_name
+    assert name in served.children()
     with grpc.insecure_channel(
         served.grpc if name == "gateway" else served.address(name)
     ) as channel:
+        # The generator may still be loading.
         health = health_pb2_grpc.HealthStub(channel).Check(
-            health_pb2.HealthCheckRequest(service=service)
+            health_pb2.HealthCheckRequest(service=service), wait_for_ready=True, timeout=600
         )
         assert health.status == health.SERVING
         assert service in ProtoReflectionDescriptorDatabase(channel).get_services()
