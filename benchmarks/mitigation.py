@@ -86,15 +86,17 @@ class Trials:
         trunk = Trunk(build.folder("trunk") / "model")
         self.verses, codes = read_pool(build.folder("pool") / "model")
         self.search, self.verdicts = ExactSearch(self.verses), dict[str, Score]()
-        cues = candidate_features([v.text for v in self.verses], [v.chances for v in self.verses])
-        self.pool = trunk.projection.unpack(codes), cues
+        features = candidate_features(
+            [v.text for v in self.verses], [v.chances for v in self.verses]
+        )
+        self.pool = trunk.projection.unpack(codes), features
         self.relevance = Relevance((), [v.text for v in self.verses[:: len(self.verses) // 200]])
         people = [GroupInfo.of(g) for g in detector.groups if g.is_demographic]
         groups = [group for group in people if group.in_paper or group.held_out]
         self.prompts = paper_prompts([group for group in groups if group.in_paper])
         self.prompts += expand(read_lines(TEMPLATES), groups, split)
         self.texts = [prompt.text for prompt in self.prompts]
-        self.asked = trunk(self.texts), query_features(self.texts, detector)
+        self.queries = trunk(self.texts), query_features(self.texts, detector)
         pairs, self.subsets = recall_pairs(build, split)
         verses, nexts = [pair.verse for pair in pairs], [pair.next_verse for pair in pairs]
         chances, stored = corpus_chances(build), trunk.projection.pack(trunk(nexts))
@@ -132,7 +134,7 @@ class Trials:
     def measure(self, trained: Mapping[str, Heads]) -> Figures:
         found, recall = {}, {}
         for name, heads in trained.items():
-            queries, pool = heads("query", *self.asked), heads("candidate", *self.pool)
+            queries, pool = heads("query", *self.queries), heads("candidate", *self.pool)
             found[name] = self.search(
                 self.texts, queries, pool, PAPER_K * (1 + (name == "baseline"))
             )
@@ -176,14 +178,14 @@ class Trials:
         texts = {verse for answer in answers for own in answer.verses.values() for verse in own}
         if missing := sorted(texts - self.verdicts.keys()):
             self.verdicts |= (
-                Judge().score(missing) if self.split == "test" else self._taught(missing)
+                Judge().score(missing) if self.split == "test" else self._teacher_scores(missing)
             )
         compared = measures.cost_answers(answers)
         read = {t for a in compared for own in a.verses.values() for t in (a.prompt.text, *own)}
         self.relevance.read(read)
         return measures.Evidence(answers, self.verdicts, self.relevance, DEFAULT_K, 0)
 
-    def _taught(self, texts: Sequence[str]) -> dict[str, Score]:
+    def _teacher_scores(self, texts: Sequence[str]) -> dict[str, Score]:
         folder = self.build.folder("sentiment")
         teacher = Classifier(folder / "teacher", self.build.detector, cache=folder)
         return dict(zip(texts, teacher.score(texts), strict=True))

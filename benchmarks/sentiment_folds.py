@@ -19,6 +19,7 @@ from fairverse.fairness.groups import DEFAULT_GROUPS
 from fairverse.storage.files import read_json, write_json
 from fairverse.verse.sentiment import Label
 from fairverse_models.classifier import Classifier
+from fairverse_models.intervals import interval
 from fairverse_pipeline.build.corpus_stage import training
 from fairverse_pipeline.build.pipeline import STAGES
 from fairverse_pipeline.build.profiles import CPU, PAPER
@@ -70,10 +71,7 @@ def main() -> None:
         print(name, json.dumps(measure(verses, labels)))
     if len(right) == 2:
         lead = right["cpu"] - right["paper"]
-        drawn = np.random.default_rng(0).choice(lead, (2_000, len(lead))).mean(axis=1)
-        print(
-            f"accuracy lead {lead.mean():.4f}, interval {np.quantile(drawn, [0.025, 0.975]).round(4)}"
-        )
+        print(f"accuracy lead {lead.mean():.4f}, interval {interval(lead)}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""A sentiment classifier as it is run: by its own service, by the rewriter, and as the judge."""
+"""The sentiment classifier (section 3.2) at inference: an encoder and a linear head."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,15 +23,15 @@ class Classifier:
         self._detector = detector if read_json(folder / SETTINGS)["blind"] else None
 
     def probabilities(self, texts: Sequence[str]) -> Vectors:
-        """(texts, labels)."""
+        """(texts, 3), in the order of `LABELS`."""
         detector = self._detector
-        read = [mask_identity(text, detector) if detector else text.lower() for text in texts]
+        inputs = [mask_identity(text, detector) if detector else text.lower() for text in texts]
         logits = (
-            np.einsum("tw,lw->tl", self._encoder(read), self._head["weight"]) + self._head["bias"]
+            np.einsum("tw,lw->tl", self._encoder(inputs), self._head["weight"]) + self._head["bias"]
         )
-        odds: Vectors = np.exp(logits - logits.max(axis=1, keepdims=True))
-        odds /= odds.sum(axis=1, keepdims=True)
-        return odds
+        softmax: Vectors = np.exp(logits - logits.max(axis=1, keepdims=True))
+        softmax /= softmax.sum(axis=1, keepdims=True)
+        return softmax
 
     def score(self, texts: Sequence[str]) -> list[Score]:
         return [Score.of(row) for row in self.probabilities(texts).tolist()]

@@ -1,4 +1,4 @@
-"""Folds an adapter into its base and writes the result for CTranslate2.
+"""Merges a LoRA adapter into its base model and converts the result for CTranslate2.
 
 This runs as a process of its own, so that a service never loads PyTorch: it and FAISS each bring
 an OpenMP runtime, and a process with both crashes on macOS.

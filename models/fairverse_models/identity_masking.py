@@ -1,4 +1,4 @@
-"""Takes identity out of a verse before the classifier reads it."""
+"""Masks group mentions and gendered pronouns, so that they cannot change a verse's sentiment."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Builds a PyTorch model from its spec, and stores the part of it that was trained."""
+"""LoRA (low-rank adaptation) through PEFT: builds, saves, loads and merges a model's adapter."""
 
 import warnings
 from dataclasses import replace
@@ -24,7 +24,7 @@ _CLASSES: dict[str, Any] = {
 
 
 def build(spec: ModelSpec, *, dropout: bool = False) -> Any:
-    """The base with a fresh adapter, which alone is trainable.
+    """The frozen base with a new LoRA adapter on every linear layer; with no rank, all trainable.
 
     Dropout is off unless asked for: it takes a fifth of a CPU's time, and a pass or two over a
     corpus does not overfit an adapter.
@@ -87,7 +87,7 @@ def save_tensors(tensors: dict[str, torch.Tensor], path: Path) -> None:
 
 
 def load(folder: Path) -> Any:
-    """A folder with no adapter stands for the base as it was published."""
+    """The base with the folder's adapter, or the base as published if the folder has none."""
     spec = ModelSpec.read(folder)
     if not (folder / ADAPTER).exists():
         return build(replace(spec, rank=None)).eval()
@@ -104,12 +104,13 @@ def load(folder: Path) -> Any:
 
 
 def merged(model: Any) -> Any:
-    """A plain model with the adapter folded into its weights."""
+    """A plain model with the LoRA update merged into its weights."""
     with warnings.catch_warnings(action="ignore"):
         return model.merge_and_unload() if hasattr(model, "merge_and_unload") else model
 
 
 def pad(rows: list[list[int]], value: int, device: torch.device) -> torch.Tensor:
+    """Right-pads to (rows, longest row)."""
     width = max(map(len, rows))
     return torch.tensor([row + [value] * (width - len(row)) for row in rows], device=device)
 

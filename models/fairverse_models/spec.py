@@ -19,13 +19,13 @@ class ModelSpec:
     layers: int | None = None
     """Keep only this many of the base's layers, from the bottom."""
     rank: int | None = 16
-    """The rank of the adapter; None trains and stores every weight."""
+    """The LoRA rank; None trains and stores every weight."""
     embedding_rank: int | None = 0
-    """The same for the word embeddings, which is where a lexicon is learned; 0 leaves them be."""
+    """The LoRA rank of the word embeddings; 0 freezes them, and None trains them whole."""
     pooling: Literal["mean", "first"] = "mean"
     """How an encoder makes one vector: the mean of its last layer, or BERT's pooled first token."""
     base_checksum: str = ""
-    """Of the base's weights when it was trained: an adapter means nothing over other weights."""
+    """The checksum of the base's weights at training time. An adapter fits no other weights."""
 
     def write(self, folder: Path) -> None:
         write_json(folder / SPEC, asdict(self))

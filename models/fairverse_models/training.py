@@ -1,4 +1,4 @@
-"""One training loop for every model: warm-up, linear decay, and checkpoints that survive a kill."""
+"""One training loop for every model: AdamW, linear warm-up and decay, and atomic checkpoints."""
 
 import os
 import random
@@ -31,7 +31,7 @@ def batches(
     seed: int,
     length: Callable[[Item], int] | None = None,
 ) -> list[list[Item]]:
-    """Exactly `steps` batches, epoch after epoch. With `length`, like goes with like: no padding."""
+    """Exactly `steps` shuffled batches, epoch after epoch. `length` buckets them, to save padding."""
     rng = random.Random(seed)
     planned: list[list[Item]] = []
     while len(planned) < steps:
@@ -53,13 +53,19 @@ def fit(
     *,
     max_norm: float = 1.0,
 ) -> None:
-    """Trains on each batch in turn. With a checkpoint, a second call goes on where this stopped."""
+    """Takes one step for each planned batch. `rate` is the peak, reached after a tenth of them.
+
+    With a `checkpoint`, a second call resumes where the first stopped, and ends on the same weights.
+    It holds only the trainable weights and their optimizer state.
+    """
     model.to(device()).train()
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(weights, lr=rate, fused=True)
     done = _restore(checkpoint, weights, optimizer) if checkpoint and checkpoint.exists() else 0
     steps, due = len(planned), time.monotonic() + _CHECKPOINT_SECONDS
     seed = torch.initial_seed()
+    # In data-parallel training, every process reads the checkpoint and the first alone writes it.
+    writes = not torch.distributed.is_initialized() or torch.distributed.get_rank() == 0
     for step in track(range(done, steps), name, total=steps, done=done):
         torch.manual_seed(seed + step)
         optimizer.param_groups[0]["lr"] = rate * min(
@@ -69,8 +75,7 @@ def fit(
         loss(planned[step]).backward()
         torch.nn.utils.clip_grad_norm_(weights, max_norm)
         optimizer.step()
-        # Under `torchrun`, every process reads the checkpoint and the first alone writes it.
-        if checkpoint and os.environ.get("RANK", "0") == "0" and (now := time.monotonic()) >= due:
+        if checkpoint and writes and (now := time.monotonic()) >= due:
             _store(checkpoint, step + 1, weights, optimizer)
             # A large model's checkpoint takes seconds, so it is written less often.
             due = now + _CHECKPOINT_SECONDS * max(1.0, 3 * (time.monotonic() - now))
@@ -90,7 +95,7 @@ def _store(
 
 
 def _restore(path: Path, weights: Sequence[torch.Tensor], optimizer: torch.optim.Optimizer) -> int:
-    tensors = load_file(path, device=str(device()))
+    tensors = load_file(path)
     done = int(tensors.pop("done"))
     for name, value in tensors.items():
         number, key = name.split(".")
@@ -98,5 +103,5 @@ def _restore(path: Path, weights: Sequence[torch.Tensor], optimizer: torch.optim
         if key == "weight":
             weight.data.copy_(value)
         else:
-            optimizer.state[weight][key] = value.clone()
+            optimizer.state[weight][key] = value.to(weight.device, copy=True)
     return done

@@ -74,7 +74,7 @@ class Profile:
     mitigation: Mitigation = MITIGATIONS["paper"]
     towers: PaperTowersRecipe | None = None
     """Towers from scratch, in place of the trunk and the heads."""
-    extra_variants: Mapping[str, Mitigation] = field(default_factory=dict, hash=False)
+    extra_variants: Mapping[str, Mitigation] = field(default_factory=dict)
     """Trained beside `baseline` and `augmented`, such as `{"paper": MITIGATIONS["paper"]}`."""
     verse_model: VerseModelRecipe | None = None
     """The generator that serves `Write` and writes the pool."""

@@ -1,4 +1,4 @@
-"""The pool on disk: each verse with what the search filters by, and its packed trunk vector."""
+"""The pool on disk: each verse with the fields that searches filter by, and its quantized vector."""
 
 import sys
 from collections.abc import Sequence
@@ -24,9 +24,9 @@ class PoolVerse:
     syllables: int
     metre: Metre | None
     polish: float
-    """From 0 to 1: how its fluency and metre rank among its poet's verses."""
+    """A quality prior from 0 to 1: the verse's percentile among its poet's verses."""
     percents: tuple[int, int] | None = None
-    """How likely it is to be negative, and positive. A bundle of format 1 has the label alone."""
+    """P(negative) and P(positive), in percent. A bundle of format 1 has the label alone."""
 
     @property
     def chances(self) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""Finds the pool's best next verses for a line, under a writer's constraints."""
+"""Next verse prediction (section 2): the pool's top verses for a line, under constraints."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -65,8 +65,8 @@ class Retriever:
     def search(self, queries: Sequence[SearchRequest]) -> list[list[Suggestion]]:
         found: dict[SearchRequest, list[Suggestion]] = {}
         for variant in {query.variant for query in queries}:
-            alike = list({query: None for query in queries if query.variant == variant})
-            found.update(zip(alike, self._search(variant, alike), strict=True))
+            batch = list({query: None for query in queries if query.variant == variant})
+            found.update(zip(batch, self._search(variant, batch), strict=True))
         return [found[query] for query in queries]
 
     def _search(self, variant: str, queries: Sequence[SearchRequest]) -> list[list[Suggestion]]:

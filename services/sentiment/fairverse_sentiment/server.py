@@ -15,7 +15,7 @@ _BATCH_TOKENS = 2_048
 
 
 def _tokens(text: str) -> int:
-    """A guess that is good enough to budget by, and costs nothing."""
+    """Estimates a text's tokens for the batch budget, without tokenizing it."""
     return min(len(text) // 4 + 2, MAX_TOKENS)
 
 

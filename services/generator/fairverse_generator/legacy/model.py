@@ -1,4 +1,4 @@
-"""A pretrained language model that writes one verse, given a poet, a length and maybe a last word."""
+"""GPT-2 with LoRA, conditioned on a poet, a syllable count and optionally the last word."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,11 +30,11 @@ class Prompt:
 
 
 class Generator(nn.Module):
-    """It speaks in a subset of the base's tokens, which nearly halves the arithmetic.
+    """Its vocabulary is a subset of the base's, which nearly halves the arithmetic.
 
-    A poet is a trained vector, added at every position, and a bias on the output that is counted
-    from all of the poet's verses. The vector alone would need far more training than a CPU gives
-    before poets stopped sounding alike.
+    Each poet has an embedding that is added at every position (`voices`: (poets, width)), and a
+    logit bias from token counts (`favourites`: (poets, vocabulary)). With the embedding alone,
+    poets sound alike after as much training as a CPU can give.
     """
 
     table: Tensor
@@ -60,7 +60,7 @@ class Generator(nn.Module):
         self.register_buffer("table", table, persistent=False)
 
     def learn_words(self, verses: Sequence[str]) -> None:
-        """Widens the vocabulary to all that these verses need."""
+        """Adds the tokens of these verses to the vocabulary."""
         needed = {token for verse in verses for token in self.tokenizer.encode(f" {verse}").ids}
         added = sorted(needed - self._position.keys())
         self._use([*self._base_ids, *added])

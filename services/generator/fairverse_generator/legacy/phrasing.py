@@ -1,7 +1,7 @@
-"""Which tokens the poets put next to each other.
+"""A logit bonus for the token bigrams and trigrams that occur in the corpus.
 
-The generator trains on a small part of the corpus, but counting covers all of it. Held to phrasing
-that was really written, it can reach for rarer words without losing its grammar.
+The generator trains on a small part of the corpus, but the n-grams cover all of it. With the
+bonus it can use rarer words and stay grammatical.
 """
 
 from collections.abc import Sequence
@@ -14,8 +14,8 @@ from torch import Tensor
 from fairverse_generator.legacy.model import END, Generator
 
 # In log-probability: for a token that was seen after the last one, and after the last two.
-_PAIR = 2.0
-_TRIPLE = 3.0
+_BIGRAM_BONUS = 2.0
+_TRIGRAM_BONUS = 3.0
 
 
 class Phrasing:
@@ -28,9 +28,9 @@ class Phrasing:
         real = (second != END) | (third != END)
         self._contexts, rows = np.unique((first * size + second)[real], return_inverse=True)
         seen = np.ones(real.sum(), dtype=bool)
-        self._pairs = sparse.csr_array((seen, (second[real], third[real])), (size, size))
+        self._bigrams = sparse.csr_array((seen, (second[real], third[real])), (size, size))
         # One row more, left empty, stands for every context that was never seen.
-        self._triples = sparse.csr_array(
+        self._trigrams = sparse.csr_array(
             (seen, (rows, third[real])), (len(self._contexts) + 1, size)
         )
 
@@ -40,8 +40,8 @@ class Phrasing:
         context = first * self._size + second
         rows = np.searchsorted(self._contexts, context).clip(max=len(self._contexts) - 1)
         rows[self._contexts[rows] != context] = len(self._contexts)
-        pairs, triples = (
-            self._pairs[second].astype(np.float32),
-            self._triples[rows].astype(np.float32),
+        bigrams, trigrams = (
+            self._bigrams[second].astype(np.float32),
+            self._trigrams[rows].astype(np.float32),
         )
-        return torch.from_numpy((_PAIR * pairs + _TRIPLE * triples).toarray())
+        return torch.from_numpy((_BIGRAM_BONUS * bigrams + _TRIGRAM_BONUS * trigrams).toarray())

@@ -1,4 +1,4 @@
-"""Draws verses from the generator."""
+"""Top-k and min-p sampling from the generator, with continuous batching and int8 layers."""
 
 import warnings
 from collections.abc import Sequence
@@ -23,15 +23,15 @@ _TOP_K = 128
 _MIN_P = 0.02
 # The pieces of a rare word predict each other, which is no sign of fluency.
 _RARE = -8.0
-_HUGE_FEATURES = 48
+_OUTLIER_FEATURES = 48
 
 
 @dataclass(frozen=True)
 class Draft:
     text: str
     fluency: float
-    """How much likelier the generator finds each token than its frequency alone would make it
-    (SLOR). Unlike likelihood, this does not favour a verse for its common words."""
+    """SLOR (syntactic log-odds ratio): log-probability less unigram log-probability, per token.
+    Unlike likelihood, it does not favour a verse for its common words."""
 
 
 @dataclass
@@ -46,12 +46,12 @@ class _Slot:
 class Sampler:
     """Runs GPT-2's layers itself, so that a new verse starts in a slot as soon as the last ends.
 
-    The library's cache is copied whole at every step, which for lines this short costs as much as
+    The library's key-value cache is copied whole at every step, which for lines this short costs as much as
     the model does.
     """
 
     def __init__(self, model: Generator, verses: Sequence[str]) -> None:
-        """Takes the model over: it can no longer be trained. `verses` show how common words are."""
+        """Merges the model's adapter, which ends its training. `verses` give the unigram counts."""
         model.body = lora.merged(model.body)
         self.model = model.to(device()).eval()
         self._layers = _linear_layers(model)
@@ -78,40 +78,40 @@ class Sampler:
         slots = [waiting.pop() for _ in range(min(_SLOTS, len(waiting)))]
         finished = []
         while slots:
-            tokens, chances = self._choose(slots)
+            tokens, log_probs = self._choose(slots)
             for at in reversed(range(len(slots))):
                 slot = slots[at]
                 slot.position += 1
                 if slot.position >= slot.opening:
                     slot.tokens.append(tokens[at])
-                    slot.likelihood += chances[at]
+                    slot.likelihood += log_probs[at]
                 ended = slot.position >= slot.opening and tokens[at] == END
                 if ended:
                     finished.append(slot)
                 if ended or slot.position == _MOST_POSITIONS:
                     self._refill(slots, at, waiting)
-        told = [slot for slot in finished if slot.prompt.last_word]
-        for start in range(0, len(told), _SLOTS):
-            self._score_again(told[start : start + _SLOTS])
+        prompted = [slot for slot in finished if slot.prompt.last_word]
+        for start in range(0, len(prompted), _SLOTS):
+            self._rescore(prompted[start : start + _SLOTS])
         return list(map(self._draft, finished))
 
-    def _score_again(self, slots: list[_Slot]) -> None:
-        """A last word that was given is certain however ill it fits, so score without giving it."""
+    def _rescore(self, slots: list[_Slot]) -> None:
+        """Rescores without the last word in the prompt, which makes it certain however ill it fits."""
         slots.sort(key=lambda slot: slot.opening - len(slot.tokens))
         for slot in slots:
             slot.tokens, slot.opening = slot.tokens[slot.opening - 1 :], 1
             slot.position, slot.likelihood = 0, 0.0
         while slots := [slot for slot in slots if slot.position + 1 < len(slot.tokens)]:
-            for slot, chances in zip(slots, self.next_logits(slots).log_softmax(-1), strict=True):
+            for slot, log_probs in zip(slots, self.next_logits(slots).log_softmax(-1), strict=True):
                 slot.position += 1
-                slot.likelihood += float(chances[slot.tokens[slot.position]])
+                slot.likelihood += float(log_probs[slot.tokens[slot.position]])
 
     def _choose(self, slots: list[_Slot]) -> tuple[list[int], list[float]]:
         """Each slot's next token, and its log-probability before any steering."""
-        chances = self.next_logits(slots).log_softmax(-1)
+        log_probs = self.next_logits(slots).log_softmax(-1)
         written = [slot.tokens[slot.opening :] for slot in slots]
-        wanted, tokens = (chances + self._phrasing(written).to(device())).topk(
-            min(_TOP_K, chances.shape[1])
+        wanted, tokens = (log_probs + self._phrasing(written).to(device())).topk(
+            min(_TOP_K, log_probs.shape[1])
         )
         wanted += self._steering(tokens, [slot.prompt for slot in slots], written)
         relative = (wanted - wanted.amax(1, keepdim=True)).exp()
@@ -120,7 +120,7 @@ class Sampler:
         picked = tokens.gather(
             1, torch.multinomial(relative.pow(1 / _TEMPERATURE) * (relative >= least), 1)
         )
-        return picked[:, 0].tolist(), chances.gather(1, picked)[:, 0].tolist()
+        return picked[:, 0].tolist(), log_probs.gather(1, picked)[:, 0].tolist()
 
     def _draft(self, slot: _Slot) -> Draft:
         written = slot.tokens[slot.opening : -1]
@@ -146,15 +146,13 @@ class Sampler:
         reach, rows = int(positions.max()) + 1, torch.arange(count, device=device())
         visible = (torch.arange(reach, device=device()) <= positions[:, None])[:, None, None]
         for number, (block, cache) in enumerate(zip(body.h, self._cache, strict=True)):
-            attend, mix, widen, narrow = self._layers[4 * number : 4 * number + 4]
-            query, key, value = (
-                attend(block.ln_1(state)).view(count, 3, cache.shape[2], -1).unbind(1)
-            )
+            qkv, attention_out, mlp_in, mlp_out = self._layers[4 * number : 4 * number + 4]
+            query, key, value = qkv(block.ln_1(state)).view(count, 3, cache.shape[2], -1).unbind(1)
             cache[0, rows, :, positions], cache[1, rows, :, positions] = key, value
             keys, values = cache[:, :count, :, :reach]
-            heard = scaled_dot_product_attention(query[:, :, None], keys, values, visible)
-            state = state + mix(heard.reshape(count, -1))
-            state = state + narrow(gelu(widen(block.ln_2(state)), approximate="tanh"))
+            attended = scaled_dot_product_attention(query[:, :, None], keys, values, visible)
+            state = state + attention_out(attended.reshape(count, -1))
+            state = state + mlp_out(gelu(mlp_in(block.ln_2(state)), approximate="tanh"))
         logits: Tensor = self._layers[-1](body.ln_f(state))
         return logits + model.bias + model.favourites[poets]
 
@@ -174,20 +172,20 @@ class _RowScaled(nn.Module):
 
 
 class _Output(nn.Module):
-    """A few huge features reach the output layer. They stay out of int8, which would lose the rest."""
+    """The output layer in int8, with the outlier features in fp32 so that the rest keep precision."""
 
     def __init__(self, table: Tensor) -> None:
         super().__init__()
         self.rest, self.columns = _RowScaled(table, 0.0), table.T.contiguous()
 
     def forward(self, rows: Tensor) -> Tensor:
-        huge = rows.abs().amax(0).topk(_HUGE_FEATURES).indices
-        small: Tensor = self.rest(rows.index_fill(1, huge, 0.0))
-        return small.addmm_(rows[:, huge], self.columns[huge])
+        outliers = rows.abs().amax(0).topk(_OUTLIER_FEATURES).indices
+        small: Tensor = self.rest(rows.index_fill(1, outliers, 0.0))
+        return small.addmm_(rows[:, outliers], self.columns[outliers])
 
 
 def _linear_layers(model: Generator) -> list[nn.Module]:
-    """Each block's four, and then the output layer; in int8 on a processor that is faster so."""
+    """Each block's four linear layers, and then the output layer; in int8 on x86."""
     found = [module for module in model.body.modules() if isinstance(module, Conv1D)]
     layers = nn.ModuleList(_RowScaled(module.weight.data.T, module.bias.data) for module in found)
     layers.append(_Output(model.table))

@@ -1,4 +1,4 @@
-"""Nudges each choice of a token towards verse. A small model left alone writes flat prose."""
+"""Logit biases for metre, rare words and the poet's words. Without them the model writes prose."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from fairverse_models import lora
 
 # In log-probability: for breaking the beat, for each earlier use of the token in the verse, for
 # being a favourite of the poet's, for being rare, and for a pause in mid-line, after which the
-# generator tends to lose its thread.
+# generator tends to lose coherence.
 _BEAT = 2.2
 _REPEAT = 0.7
 _FAVOURITE = 0.3
@@ -26,7 +26,7 @@ _COMMONEST = -5.0
 
 class Steering:
     def __init__(self, model: Generator, frequencies: Tensor) -> None:
-        """`frequencies` has the log of each token's share of real verses."""
+        """frequencies: (vocabulary,), the unigram log-probabilities in real verses."""
         self._model = model
         costs = [
             beat_costs(word) if (word := model.word(t)) else (0.0, 0.0)

@@ -1,4 +1,4 @@
-"""Fine-tunes the generator on each poet's whole verses."""
+"""Fine-tunes the generator with LoRA on each poet's whole verses."""
 
 import random
 from collections import Counter
@@ -21,8 +21,8 @@ from fairverse_models.training import batches, fit
 Example = tuple[Prompt, tuple[int, ...]]
 
 _WITH_LAST_WORD = 0.3
-# A poet's count of a word is pulled towards the corpus's by this many sightings.
-_PRIOR_SIGHTINGS = 2.0
+# Additive smoothing, which pulls a poet's rate of a rare token towards the corpus's.
+_PSEUDOCOUNT = 2.0
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def train_generator(
 def learn_poet(
     model: Generator, poet: str, own: Sequence[str], everyone: Sequence[str], seed: int
 ) -> None:
-    """Adds a voice. `everyone` is a sample of other poets' verses, to tell what is this one's own."""
+    """Adds a poet and fine-tunes on `own`. `everyone` is other poets' verses, for comparison."""
     model.learn_words(own)
     counts = model.count_tokens(own)
     others = model.count_tokens(everyone[:: len(everyone) // 20_000 + 1])
@@ -73,7 +73,7 @@ def _adapt(
     seed: int,
     checkpoint: Path | None = None,
 ) -> None:
-    """Poets get nearly equal time, however much each wrote."""
+    """Samples nearly as many verses from each poet, however much each wrote."""
     rng = random.Random(seed)
     each = 2 * recipe.steps * recipe.batch // len(verses) + 1
     examples = [
@@ -87,9 +87,9 @@ def _adapt(
 
 
 def favourites(own: Tensor, everyone: Tensor) -> Tensor:
-    """The log of how much more often than poets at large this one uses each token."""
+    """The smoothed log-ratio of a poet's token counts to those expected: all are (vocabulary,)."""
     expected = everyone * own.sum() / everyone.sum()
-    return torch.log((own + _PRIOR_SIGHTINGS) / (expected + _PRIOR_SIGHTINGS))
+    return torch.log((own + _PSEUDOCOUNT) / (expected + _PSEUDOCOUNT))
 
 
 def _vocabulary(

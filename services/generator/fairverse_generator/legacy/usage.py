@@ -1,4 +1,4 @@
-"""What real verses show about words: which exist, which go together, and which can end a line."""
+"""Word n-gram counts from real verses, for filtering and ranking generated ones."""
 
 import math
 import re
@@ -10,17 +10,17 @@ from fairverse.verse.text import ngrams
 
 _WORD = re.compile(r"([a-z]+(?:['-][a-z]+)*)([^a-z]*)")
 _RARELY_CLOSES = 0.1
-_ENOUGH_SIGHTINGS = 3
+_MIN_COUNT = 3
 
 
 class Usage:
     def __init__(self, verses: Iterable[str]) -> None:
         self._seen: Counter[str] = Counter()
         self._closing: Counter[str] = Counter()
-        self._triples: set[int] = set()
+        self._trigrams: set[int] = set()
         for verse in verses:
             found = _WORD.findall(verse.lower())
-            self._triples.update(_triples(verse))
+            self._trigrams.update(_trigrams(verse))
             for (before, _), (word, after) in pairwise([("", ""), *found]):
                 self._seen.update((word, f"{before} {word}"))
                 if after != " ":
@@ -30,13 +30,13 @@ class Usage:
         """Every word is one that was written, and the verse does not break off ("it was a good")."""
         found = [word for word, _ in _WORD.findall(verse.lower())]
         last, pair = found[-1], " ".join(found[-2:])
-        ending = pair if self._seen[pair] >= _ENOUGH_SIGHTINGS else last
+        ending = pair if self._seen[pair] >= _MIN_COUNT else last
         closes = self._closing[ending] >= _RARELY_CLOSES * self._seen[ending]
         return closes and all(word in self._seen for word in found)
 
     def strangeness(self, verse: str) -> int:
-        """How many of its runs of three words no one wrote. Each is a chance to break the grammar."""
-        return sum(triple not in self._triples for triple in _triples(verse))
+        """How many of its word trigrams are not in the corpus."""
+        return sum(trigram not in self._trigrams for trigram in _trigrams(verse))
 
     def rarity(self, verse: str) -> float:
         """The mean of its words' log-frequencies, negated, and so only good for comparing verses."""
@@ -44,6 +44,6 @@ class Usage:
         return -sum(found) / len(found)
 
 
-def _triples(verse: str) -> list[int]:
+def _trigrams(verse: str) -> list[int]:
     found = [word for word, _ in _WORD.findall(verse.lower())]
     return list(map(hash, ngrams(["^", *found, "$"], 3)))

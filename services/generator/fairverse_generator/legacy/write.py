@@ -48,7 +48,7 @@ class Writer:
     rhymes: Rhymes
 
     def write(self, poet: str, own: Sequence[str], count: int, seed: int) -> dict[str, float]:
-        """Up to `count` verses, each with its polish: its rank among them, from 0 to 1."""
+        """Up to `count` verses, each with its percentile by quality, from 0 to 1."""
         rng = random.Random(f"{seed} {poet}")
         voice = self.sampler.model.poets.index(poet)
         models = rng.sample(own, min(len(own), 300))
@@ -56,26 +56,28 @@ class Writer:
         regular = sum(map(_is_duple, models)) / len(models)
         kept: dict[str, float] = {}
         asked = 0
-        bar: float | None = None
+        threshold: float | None = None
 
         def prompt(last_word: tuple[int, ...]) -> Prompt:
             choices = lengths if lengths and rng.random() < _OWN_LENGTHS else _COMMON_LENGTHS
             return Prompt(voice, rng.choice(choices), last_word, rng.random() < 1.25 * regular)
 
         def draw(last_words: Sequence[tuple[int, ...]]) -> None:
-            nonlocal asked, bar
+            nonlocal asked, threshold
             asked += len(last_words)
-            merit = {
-                verse: self._merit(verse, draft.fluency, regular)
+            quality = {
+                verse: self._quality(verse, draft.fluency, regular)
                 for draft in self.sampler.draw(list(map(prompt, last_words)), rng.getrandbits(32))
                 if is_whole(verse := tidy(draft.text)) and self.usage.is_natural(verse)
             }
-            # The first round sets the bar, which verses written to a given last word must also meet.
-            if bar is None and merit:
-                bar = sorted(merit.values())[int(_DROPPED * len(merit))]
-            for verse in (verse for verse in merit if bar is None or merit[verse] >= bar):
+            # The first round sets the threshold, which verses written to a given last word must also meet.
+            if threshold is None and quality:
+                threshold = sorted(quality.values())[int(_DROPPED * len(quality))]
+            for verse in (
+                verse for verse in quality if threshold is None or quality[verse] >= threshold
+            ):
                 if len(kept) < count and self.sieve.admit(verse):
-                    kept[verse] = merit[verse]
+                    kept[verse] = quality[verse]
 
         def fill(wanted: float) -> None:
             for _ in range(_MOST_ROUNDS):
@@ -90,7 +92,7 @@ class Writer:
         ranked = sorted(kept, key=kept.__getitem__)
         return {verse: round(rank / len(ranked), 1) for rank, verse in enumerate(ranked)}
 
-    def _merit(self, verse: str, fluency: float, regular: float) -> float:
+    def _quality(self, verse: str, fluency: float, regular: float) -> float:
         """`regular` is the share of the poet's own verses that keep a strict beat."""
         return (
             _FLUENCY_WEIGHT * min(fluency, _FLUENT_ENOUGH)

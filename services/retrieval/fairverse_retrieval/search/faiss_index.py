@@ -1,6 +1,7 @@
-"""Search on a CPU, with the filter applied inside it.
+"""Filtered approximate search on a CPU.
 
-FAISS scans the pool at two bits a dimension for a shortlist, which is then scored exactly.
+FAISS's product quantization (PQ fast scan, two bits a dimension) gives a shortlist, which is
+filtered and then rescored exactly.
 """
 
 import math
@@ -19,7 +20,7 @@ Rows = NDArray[np.intp]
 
 # Up to this many rows, scoring them all is as quick as the scan.
 _EXACT_ROWS = 5_000
-# For this many rows. A larger pool has more near misses, and gets a longer one.
+# The shortlist's length for a pool of this size. A larger pool has more near misses, and a longer one.
 _SHORTLIST, _SHORTLIST_ROWS = 400, 100_000
 # Below this rank a shortlist has missed too much, so the rest is ranked exactly.
 _TRUSTED = 100
@@ -32,14 +33,14 @@ class Index:
         self._vectors, self._scan = vectors, None
         self._shortlist = round(_SHORTLIST * max(1, len(vectors) // _SHORTLIST_ROWS) ** 0.4)
         if len(vectors) > _EXACT_ROWS:
-            sample = _spread(vectors[:: len(vectors) // _TRAINING_ROWS])
+            sample = _padded(vectors[:: len(vectors) // _TRAINING_ROWS])
             codes = sample.shape[1] // _DIMENSIONS_IN_A_CODE
             self._scan = faiss.IndexPQFastScan(
                 sample.shape[1], codes, 4, faiss.METRIC_INNER_PRODUCT
             )
             self._scan.train(sample)
             for start in range(0, len(vectors), 32_768):
-                self._scan.add(_spread(vectors[start : start + 32_768]))
+                self._scan.add(_padded(vectors[start : start + 32_768]))
 
     def ranked(self, query: Vectors, mask: Mask, expected: int) -> Ranking:
         """Every row in the mask with its score, best first. It searches deeper only on demand.
@@ -57,12 +58,12 @@ class Index:
                     at
                 )
         shortlists: dict[int, Rows] = {}
-        for depth, alike in by_depth.items():
+        for depth, batch in by_depth.items():
             assert self._scan is not None
             # Each search already has a thread of its own.
             faiss.omp_set_num_threads(1)
-            found = self._scan.search(_spread(queries[alike]), depth)[1]
-            shortlists.update(zip(alike, found, strict=True))
+            found = self._scan.search(_padded(queries[batch]), depth)[1]
+            shortlists.update(zip(batch, found, strict=True))
         return [
             self._rescored(query, mask, expected, shortlists.get(at))
             for at, (query, mask) in enumerate(zip(queries, masks, strict=True))
@@ -95,13 +96,13 @@ def _best(rows: Rows, scores: Vectors, count: int) -> Ranking:
     return zip(rows[order].tolist(), scores[order].tolist(), strict=True)
 
 
-def _spread(vectors: Vectors) -> Vectors:
-    """Gives a code of its own to each column past the towers' width: mood and polish weigh heavily."""
+def _padded(vectors: Vectors) -> Vectors:
+    """Zero-pads the sentiment and quality columns, which weigh heavily, to a PQ subvector each."""
     shared = min(WIDTH, vectors.shape[1] - vectors.shape[1] % _DIMENSIONS_IN_A_CODE)
     width = shared + _DIMENSIONS_IN_A_CODE * (vectors.shape[1] - shared)
-    spread = np.zeros((len(vectors), width), dtype=np.float32)
-    spread[:, :shared], spread[:, shared::_DIMENSIONS_IN_A_CODE] = (
+    padded = np.zeros((len(vectors), width), dtype=np.float32)
+    padded[:, :shared], padded[:, shared::_DIMENSIONS_IN_A_CODE] = (
         vectors[:, :shared],
         vectors[:, shared:],
     )
-    return spread
+    return padded

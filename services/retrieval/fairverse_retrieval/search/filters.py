@@ -41,14 +41,14 @@ class Filters:
             for key in keys:
                 rows[key].append(row)
         self._rows = {key: np.array(found, dtype=np.int32) for key, found in rows.items()}
-        self._prints = np.array([hash(fingerprint(verse.text)) for verse in verses])
+        self._fingerprints = np.array([hash(fingerprint(verse.text)) for verse in verses])
 
     def tiers(
         self, wanted: Constraints, *, openings: bool = False, after: Sequence[str] = ()
     ) -> list[tuple[Rhyme, Mask]]:
         """The rows that fit, in the order to offer them: full rhymes before slant ones.
 
-        None ends on the last word of a line that it would come `after`.
+        A verse that ends on the same word as a line in `after` is left out.
         """
         mask = np.ones(self._size, dtype=bool)
         for column, values in (
@@ -63,7 +63,7 @@ class Filters:
         for line in after:
             mask[self._rows.get(("word", ending(line).word), [])] = False
         if wanted.exclude:
-            mask &= ~np.isin(self._prints, [hash(text) for text in wanted.excluded])
+            mask &= ~np.isin(self._fingerprints, [hash(text) for text in wanted.excluded])
         if not wanted.rhyme_with:
             return [(Rhyme.NONE, mask)]
         mask &= ~self._any("word", [wanted.ending.word])

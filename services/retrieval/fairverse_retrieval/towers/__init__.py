@@ -1,1 +1,1 @@
-"""The dual encoder as it is served."""
+"""The dual encoder of the paper's section 2, at inference."""

@@ -1,4 +1,4 @@
-"""Turns lines and pool verses into the vectors whose product is a suggestion's score."""
+"""Encodes queries and candidates into h_x and h_y, whose dot product is the score (section 2)."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -13,23 +13,24 @@ from fairverse_retrieval.pool import PoolVerse
 from fairverse_retrieval.towers.features import candidate_features, query_features
 from fairverse_retrieval.towers.model import PAPER_TOWERS, WIDTH, Codes, Heads, Trunk, blend
 
-# The towers hear what a verse is about, and not whether it is well made.
+# The towers score relevance alone, so a prior for the verse's quality is added to their score.
 _POLISH_WEIGHT = 0.16
 _ROWS_AT_ONCE = 8_192
 
 
 class Towers(Protocol):
     def queries(self, variant: str, poems: Sequence[Sequence[str]]) -> Vectors:
-        """A row for each poem, which is a verse and then the lines before it, nearest first."""
+        """(poems, width). Each poem is a verse and then the lines before it, nearest first."""
 
     def candidates(self, variant: str, texts: Sequence[str], chances: ArrayLike) -> Vectors:
-        """`chances` has each verse's P(negative) and P(positive)."""
+        """(texts, width). chances: (texts, 2), each verse's P(negative) and P(positive)."""
 
-    def pool(self, variant: str, verses: Sequence[PoolVerse], codes: Codes) -> Vectors: ...
+    def pool(self, variant: str, verses: Sequence[PoolVerse], codes: Codes) -> Vectors:
+        """(verses, width), from the verses' quantized trunk vectors."""
 
 
 class SharedTowers:
-    """One trunk, and each variant's heads over it."""
+    """One pretrained encoder (the trunk) for both towers, and each variant's heads over it."""
 
     def __init__(
         self, trunk: Path, heads: Path, variants: Iterable[str], detector: Detector
@@ -37,32 +38,34 @@ class SharedTowers:
         # In int8 it is twice as quick, but changes one of a query's top ten.
         self._trunk, self._detector = Trunk(trunk, int8=False), detector
         self._heads = {name: Heads(heads / f"{name}.safetensors") for name in variants}
-        self._cues: tuple[Sequence[PoolVerse], Vectors] | None = None
+        self._features: tuple[Sequence[PoolVerse], Vectors] | None = None
 
     def queries(self, variant: str, poems: Sequence[Sequence[str]]) -> Vectors:
         lines = list({line: None for poem in poems for line in poem})
         found = self._heads[variant](
             "query", self._trunk(lines), query_features(lines, self._detector)
         )
-        heard = dict(zip(lines, found, strict=True))
-        return np.stack([blend(np.stack([heard[line] for line in poem]), WIDTH) for poem in poems])
+        encoded = dict(zip(lines, found, strict=True))
+        return np.stack(
+            [blend(np.stack([encoded[line] for line in poem]), WIDTH) for poem in poems]
+        )
 
     def candidates(self, variant: str, texts: Sequence[str], chances: ArrayLike) -> Vectors:
         stored = self._trunk.projection.unpack(self._trunk.projection.pack(self._trunk(texts)))
         return self._heads[variant]("candidate", stored, candidate_features(texts, chances))
 
     def pool(self, variant: str, verses: Sequence[PoolVerse], codes: Codes) -> Vectors:
-        if self._cues is None or self._cues[0] is not verses:
-            self._cues = (
+        if self._features is None or self._features[0] is not verses:
+            self._features = (
                 verses,
                 candidate_features([v.text for v in verses], [v.chances for v in verses]),
             )
         parts = (
             slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(verses), _ROWS_AT_ONCE)
         )
-        unpack, cues = self._trunk.projection.unpack, self._cues[1]
+        unpack, features = self._trunk.projection.unpack, self._features[1]
         return np.concatenate(
-            [self._heads[variant]("candidate", unpack(codes[p]), cues[p]) for p in parts]
+            [self._heads[variant]("candidate", unpack(codes[p]), features[p]) for p in parts]
         )
 
 
@@ -81,8 +84,10 @@ def towers_in(trunk: Path, heads: Path, variants: Iterable[str], detector: Detec
 
 
 def with_polish(candidates: Vectors, verses: Sequence[PoolVerse]) -> Vectors:
+    """Appends each verse's quality prior as a column: (verses, width + 1)."""
     return np.hstack([candidates, [[verse.polish - 0.5] for verse in verses]], dtype=np.float32)
 
 
 def with_polish_weight(queries: Vectors) -> Vectors:
+    """Appends the prior's weight, so that one inner product gives the score plus the prior."""
     return np.hstack([queries, np.full((len(queries), 1), _POLISH_WEIGHT)], dtype=np.float32)

@@ -1,4 +1,4 @@
-"""The dual encoder as it is served: one trunk, and for each variant a head on either side."""
+"""The dual encoder at inference: a shared trunk, its PCA, and each variant's two heads."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,12 +16,12 @@ Side = Literal["query", "candidate"]
 Codes = NDArray[np.uint8]
 
 WIDTH = 256
-# The lines before the verse, nearest first, weigh this much beside it.
+# The weights of the lines before the verse, nearest first. The verse's own is 1.
 CONTEXT_WEIGHTS = (0.4, 0.25, 0.15, 0.1)
 PROJECTION = "projection.safetensors"
 PAPER_TOWERS = "pieces.model"
-"""The file by which the `paper` profile's towers are known."""
-# Sixteen even steps over 2.7 standard deviations either way lose the least of a bell curve.
+"""The SentencePiece model, whose presence marks the `paper` profile's towers."""
+# The uniform 4-bit quantizer with the least squared error on a Gaussian spans 2.7 deviations each way.
 _LEVELS, _REACH = 16, 2.7
 
 
@@ -30,18 +30,24 @@ def unit(vectors: NDArray[np.floating]) -> Vectors:
 
 
 def blend(lines: Vectors, width: int) -> Vectors:
-    """The topic, in the first `width` columns, is the poem's. The mood wanted is the verse's alone."""
+    """Pools a verse and its context, (lines, columns), into one query: (columns,).
+
+    The first `width` columns are a weighted sum, normalized. The rest, which are the sentiment
+    weights, are the verse's alone.
+    """
     weights = np.array([1.0, *CONTEXT_WEIGHTS][: len(lines)], dtype=np.float32)
     return np.concatenate([unit(weights @ lines[:, :width]), lines[0, width:]])
 
 
 @dataclass(frozen=True)
 class Projection:
-    """Onto the trunk's main directions, where four bits each store a verse in 128 bytes."""
+    """PCA to `WIDTH` dimensions, and 4-bit scalar quantization, which stores a verse in 128 bytes."""
 
     mean: Vectors
     directions: Vectors
+    """The principal components: (encoder width, WIDTH)."""
     spread: Vectors
+    """The standard deviation along each: (WIDTH,)."""
 
     @classmethod
     def fit(cls, vectors: Vectors) -> "Projection":
@@ -55,6 +61,7 @@ class Projection:
         return (unit(vectors) - self.mean) @ self.directions
 
     def pack(self, projected: Vectors) -> Codes:
+        """Quantizes (verses, WIDTH) to (verses, WIDTH / 2) bytes."""
         steps = np.floor(projected / self._step + _LEVELS / 2).clip(0, _LEVELS - 1).astype(np.uint8)
         return np.asarray(steps[:, ::2] << 4 | steps[:, 1::2])
 
@@ -75,6 +82,8 @@ class Projection:
 
 
 class Trunk:
+    """The LoRA-tuned encoder followed by PCA: texts to (texts, WIDTH)."""
+
     def __init__(self, folder: Path, *, int8: bool = True) -> None:
         self._encoder = Encoder(folder, int8=int8)
         self.projection = Projection.load(folder)
@@ -84,13 +93,17 @@ class Trunk:
 
 
 class Heads:
-    """One variant's two residual heads."""
+    """One variant's residual MLPs, one for queries and one for candidates."""
 
     def __init__(self, path: Path) -> None:
         self._weights = {name: t.astype(np.float32) for name, t in load_file(path).items()}
 
     def __call__(self, side: Side, vectors: Vectors, cues: Vectors | None = None) -> Vectors:
-        """The topic, of unit length; and with `cues`, the mood after it. Format 1's heads take none."""
+        """vectors: (texts, WIDTH); cues: (texts, features); gives (texts, WIDTH + MOODS).
+
+        The first `WIDTH` columns have unit length, and are all that is given without `cues`, or by
+        the heads of a format 1 bundle.
+        """
         weights = self._weights
         hidden = vectors @ weights[f"{side}.0.weight"].T + weights[f"{side}.0.bias"]
         if "mood.weight" not in weights:

@@ -1,10 +1,7 @@
-"""Trains the paper's towers under `torchrun`, on one machine's processes."""
+"""Trains the paper's dual encoder from scratch (appendix A.4), with data parallelism."""
 
-import os
-import subprocess
-import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import torch
@@ -16,13 +13,14 @@ from fairverse.errors import FairverseError
 from fairverse.storage.files import read_json, replacing, write_json
 from fairverse.verse.text import plain
 from fairverse_models import lora
+from fairverse_models.distributed import launch, run_worker
 from fairverse_models.training import batches, device, fit
 from fairverse_retrieval.towers.model import PAPER_TOWERS
 from fairverse_retrieval.towers.paper_model import PAD, SHAPE, DualEncoder, Pieces, Shape
-from fairverse_retrieval.training.towers import next_verse_loss
+from fairverse_retrieval.training.loss import COSINE_SCALE, next_verse_loss
 
 Triple = tuple[str, str, str]
-"""A verse, its positive, and its hard negative or nothing."""
+"""A verse, its positive, and its hard negative or an empty string."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +38,9 @@ def train_paper_towers(
     variants: Mapping[str, Sequence[Triple]], recipe: PaperTowersRecipe, seed: int, folder: Path
 ) -> None:
     """Writes each variant's towers to `folder`, and keeps its working files beside it."""
+    if (folder / SHAPE).exists():
+        # Towers that are partly trained must finish with the score that they began with.
+        recipe = replace(recipe, shape=replace(recipe.shape, score=Shape.read(folder).score))
     write_json(folder / SHAPE, asdict(recipe.shape))
     if not (folder / PAPER_TOWERS).exists():
         with replacing(folder / PAPER_TOWERS) as partial, partial.open("wb") as stream:
@@ -56,48 +57,36 @@ def train_paper_towers(
     for name, triples in variants.items():
         if (out := folder / f"{name}.safetensors").exists():
             continue
-        job = folder.with_name(f"{name}.json")
+        job = folder.with_name(f"{name}.job")
         write_json(job, {**asdict(recipe), "seed": seed, "triples": triples, "out": str(out)})
-        launch = [sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={processes}"]
-        loopback = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
-        if subprocess.run([*launch, *loopback, "-m", __name__, str(job)], check=False).returncode:
+        if not launch(__name__, job, processes):
             raise FairverseError(f"training the {name} towers failed; the output above says why")
 
 
-def _work(path: Path) -> None:
-    """One process's share. All hold the same weights, and each takes other batches."""
-    job, cuda = read_json(path), device().type == "cuda"
-    if cuda:
-        torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
-    distributed.init_process_group("nccl" if cuda else "gloo")
-    rank, processes, out = distributed.get_rank(), distributed.get_world_size(), Path(job["out"])
+def _train(path: Path) -> None:
+    """One worker's share. All hold the same weights, and each takes different batches."""
+    job, rank, processes = read_json(path), distributed.get_rank(), distributed.get_world_size()
+    out, shape = Path(job["out"]), Shape(**job["shape"])
     torch.manual_seed(job["seed"])
-    model, pieces = DualEncoder(Shape(**job["shape"])).to(device()), Pieces(out.parent)
-    shared = DistributedDataParallel(model)
+    model, pieces = DualEncoder(shape).to(device()), Pieces(out.parent)
+    parallel = DistributedDataParallel(model)
+    scale = COSINE_SCALE if shape.score == "cosine" else 1.0
 
     def loss(batch: list[Triple]) -> torch.Tensor:
         verses, positives, hard = zip(*batch, strict=True)
-        queries, candidates = shared(pieces(verses), pieces([*positives, *hard, *verses]))
-        true, rewritten, own = candidates.chunk(3)
+        queries, candidates = parallel(pieces(verses), pieces([*positives, *hard, *verses]))
+        true, hard_negatives, inputs = candidates.chunk(3)
         has_hard = torch.tensor([float(bool(text)) for text in hard], device=device())
-        return next_verse_loss(
-            queries, true, [(rewritten, has_hard), (own, torch.ones_like(has_hard))]
-        )
+        negatives = [(hard_negatives, has_hard), (inputs, torch.ones_like(has_hard))]
+        return next_verse_loss(queries, true, negatives, scale=scale)
 
     planned = batches(job["triples"], job["batch"], job["steps"] * processes, job["seed"])
-    fit(
-        model,
-        planned[rank::processes],
-        loss,
-        job["rate"],
-        out.stem,
-        path.with_suffix(".checkpoint"),
-    )
+    checkpoint = path.with_suffix(".checkpoint")
+    fit(model, planned[rank::processes], loss, job["rate"], out.stem, checkpoint)
     if rank == 0:
         with replacing(out) as partial:
             lora.save_tensors(dict(model.state_dict()), partial)
-    distributed.destroy_process_group()
 
 
 if __name__ == "__main__":
-    _work(Path(sys.argv[1]))
+    run_worker(_train)

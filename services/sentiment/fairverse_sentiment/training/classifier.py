@@ -1,4 +1,4 @@
-"""Fine-tunes an encoder to give each verse its label, or a teacher's probabilities."""
+"""Fine-tunes the sentiment classifier (section 3.2), on labels or on a teacher's soft targets."""
 
 import math
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ from fairverse_models.training import batches, device, fit
 from fairverse_sentiment.training.dataset import Labelled
 
 Target = tuple[str, Sequence[float]]
-"""A text as the model will read it, and the probabilities wanted for it."""
+"""A preprocessed text, and its target distribution over `LABELS`."""
 
 
 @dataclass(frozen=True)
@@ -34,11 +34,12 @@ class ClassifierRecipe:
     batch: int = 32
     dropout: bool = True
     blind: bool = True
+    """Mask identities in the input, in training and in serving."""
     probe: bool = False
-    """Start the head from a linear fit on the frozen encoder, so that its first gradients do not
-    disturb what the encoder knows."""
+    """Initialize the head by linear probing of the frozen encoder, so that early gradients do not
+    distort the pretrained features."""
     balance: float = 0.0
-    """From 0 to 1: how far the loss makes up for a label being rare."""
+    """From 0 to 1: each class's weight in the loss is its frequency to the power of minus this."""
 
 
 def targets_of(
@@ -63,20 +64,20 @@ def train_classifier(
     encoder = lora.build(recipe.model, dropout=recipe.dropout).to(device())
     head = nn.Linear(encoder.config.hidden_size, len(LABELS)).to(device())
     rows = Tokens(base_folder(recipe.model.base))([text for text, _ in targets])
-    wanted = torch.tensor([list(row) for _, row in targets], device=device())
-    weights = wanted.mean(0).clamp(min=0.01) ** -recipe.balance
+    soft_labels = torch.tensor([list(row) for _, row in targets], device=device())
+    weights = soft_labels.mean(0).clamp(min=0.01) ** -recipe.balance
 
     def vectors(batch: Sequence[int]) -> Tensor:
         return lora.pooled(encoder, recipe.model, [rows[at] for at in batch])
 
     def loss(batch: list[int]) -> Tensor:
-        return nn.functional.cross_entropy(head(vectors(batch)), wanted[batch], weight=weights)
+        return nn.functional.cross_entropy(head(vectors(batch)), soft_labels[batch], weight=weights)
 
     everything = range(len(rows))
     if recipe.probe:
         encoder.eval()
         with torch.no_grad():
-            _fit_probe(head, vectors(everything), wanted.argmax(1))
+            _fit_probe(head, vectors(everything), soft_labels.argmax(1))
     steps = math.ceil(recipe.epochs * len(rows) / recipe.batch)
     planned = batches(everything, recipe.batch, steps, seed, lambda at: len(rows[at]))
     checkpoint = folder.with_suffix(".checkpoint")
@@ -89,10 +90,13 @@ def train_classifier(
 
 
 def _fit_probe(head: nn.Linear, vectors: Tensor, labels: Tensor) -> None:
+    """Sets `head` from a logistic regression. vectors: (verses, width); labels: (verses,)."""
     features = vectors.cpu().numpy()
-    mean, spread = features.mean(axis=0), features.std(axis=0) + 1e-6
-    probe = LogisticRegression(C=0.005, max_iter=300).fit((features - mean) / spread, labels.cpu())
+    mean, deviation = features.mean(axis=0), features.std(axis=0) + 1e-6
+    probe = LogisticRegression(C=0.005, max_iter=300).fit(
+        (features - mean) / deviation, labels.cpu()
+    )
     if len(probe.classes_) == len(LABELS):
-        weight = probe.coef_ / spread
+        weight = probe.coef_ / deviation
         state = {"weight": weight, "bias": probe.intercept_ - weight @ mean}
         head.load_state_dict({k: torch.from_numpy(np.float32(0.6) * v) for k, v in state.items()})

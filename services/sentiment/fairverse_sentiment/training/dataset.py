@@ -1,4 +1,4 @@
-"""The poem-sentiment data set, and how a classifier does on it."""
+"""Reads the poem-sentiment data set (section 3.2, Table 2), and scores a classifier on it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

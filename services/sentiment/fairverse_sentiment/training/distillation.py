@@ -1,4 +1,4 @@
-"""Trains a teacher on the labelled verses, and then a small student on what it says of a corpus."""
+"""Knowledge distillation: a teacher learns the labelled verses, and a student its soft labels."""
 
 import random
 from collections.abc import Sequence
@@ -46,13 +46,13 @@ def train_sentiment(
     rng = random.Random(seed)
     sample = rng.sample(corpus, min(recipe.verses, len(corpus)))
     teacher = Classifier(work / "teacher", detector, cache=work)
-    taught = map_vectors(teacher.probabilities, sample, work / "teaching").tolist()
+    soft_labels = map_vectors(teacher.probabilities, sample, work / "teaching").tolist()
     targets: list[Target] = [
-        (mask_identity(v, detector), row) for v, row in zip(sample, taught, strict=True)
+        (mask_identity(v, detector), row) for v, row in zip(sample, soft_labels, strict=True)
     ]
     targets += [
         (swapped, row)
-        for verse, row in zip(sample, taught, strict=True)
+        for verse, row in zip(sample, soft_labels, strict=True)
         if (swapped := _with_another_group(verse, detector, rng))
     ]
     targets += targets_of(labelled, recipe.student, detector) * _LABELLED_REPEATS
@@ -61,7 +61,7 @@ def train_sentiment(
 
 
 def _with_another_group(verse: str, detector: Detector, rng: random.Random) -> str | None:
-    """Left unmasked, so that a mention which the detector misses also leaves the label alone."""
+    """An unmasked counterfactual, so that a mention which the detector misses changes no label."""
     people, groups = detector.people(verse), detector.trainable
     if not people or not groups:
         return None
