@@ -7,10 +7,10 @@ from itertools import count
 from fairverse.api import GenerateRequest
 from fairverse.verse.prosody import Metre, Rhyme, scan
 from fairverse.verse.prosody.lexicon import syllables_in
+from fairverse.verse.prosody.scansion import patterns
 from fairverse.verse.rhyme_dictionary import RhymeDictionary
 from fairverse.verse.text import plain, words
 from fairverse_generator.decoding.line import Form
-from fairverse_generator.decoding.metre import patterns
 from fairverse_generator.fragments import can_end
 from fairverse_generator.prompt import PromptFormat
 from fairverse_generator.screening import Screen, poem_of
@@ -19,7 +19,8 @@ from fairverse_generator.voices import Voices
 _USUAL_LENGTHS = (8, 10)
 _LENGTHS = range(5, 15)
 _MOST_RHYMES = 200
-_WORST_END_WORD = 1.5
+# In the units of `scan`: how much worse than the best an end word may suit the metre, and in all.
+_END_WORD_SLACK, _WORST_END_WORD = 1.5, 4.0
 
 
 class Forms:
@@ -88,6 +89,8 @@ class Forms:
 
         def cost(word: str) -> float:
             budget = form.stress_budget(word)
-            return math.inf if syllables_in(word) > room else budget.cost("") if budget else 0.0
+            return math.inf if syllables_in(word) > room else budget.least if budget else 0.0
 
-        return tuple(w for w in self._rhymes[grade] if cost(w) <= _WORST_END_WORD) or None
+        costs = {word: own for word in self._rhymes[grade] if (own := cost(word)) < math.inf}
+        worst = min(min(costs.values(), default=0.0) + _END_WORD_SLACK, _WORST_END_WORD)
+        return tuple(word for word, own in costs.items() if own <= worst) or None

@@ -22,7 +22,7 @@ _PUNCTUATION = frozenset((",", ";", ":", ".", "!", "?", "--"))
 _LAST_WORD = re.compile(r"[A-Za-z']*$")
 # In log-probability for each unit of stress cost: when a metre is asked for, and when it is guessed.
 _STRICT_METRE, _LOOSE_METRE = 2.5, 0.5
-_MOST_STRESS_COST = 2.6
+_MOST_STRESS_COST = 2.0
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ _STRESSED, _SECONDARY, _UNSTRESSED, _PROMOTABLE = (3.0, 0.0), (0.7, 0.0), (0.0, 
 _ELISION = 0.5
 _OTHER_READING = 0.3
 _SOUNDED_ED = 1.6
+_MOST_IRREGULAR = 3.0
 
 # The state is the last beats: the next beat, its cost and the state that it leads to.
 _Moves = dict[str, tuple[tuple[str, float, str], ...]]
@@ -74,6 +75,26 @@ def scan(text: str) -> Scan:
     cost, stress = min(_best_reading(words, _DUPLE), _best_reading(words, _TRIPLE))
     metre = _metre(stress) if cost <= 2.0 + 0.2 * len(stress) else None
     return Scan(len(stress), stress, next(iter(ending(text).full), ""), metre)
+
+
+@lru_cache(maxsize=1_000)
+def patterns(metre: Metre, syllables: int) -> dict[str, float]:
+    """The stress patterns that `scan` calls by this metre, with what each costs for its departures
+    from the regular foot. Only those with a departure or two are listed."""
+    found: dict[str, float] = {}
+    for moves in (_DUPLE, _TRIPLE):
+        paths = [("^", 0.0, "")]
+        for _ in range(syllables):
+            paths = [
+                (reached, cost + move, beats + beat)
+                for state, cost, beats in paths
+                for beat, move, reached in moves[state]
+                if cost + move <= _MOST_IRREGULAR
+            ]
+        for state, cost, beats in paths:
+            if _metre(beats) is metre:
+                found[beats] = min(cost + _CLOSING.get(state, 0.0), found.get(beats, 9.0))
+    return found
 
 
 def syllable_costs(word: str) -> tuple[Cost, ...]:
