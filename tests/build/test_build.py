@@ -4,20 +4,22 @@ import random
 import socket
 import subprocess
 from dataclasses import replace
+from statistics import fmean
 
 import httpx
 import pytest
 
 from fairverse.client import Client
 from fairverse.fairness.groups import DEFAULT_GROUPS
-from fairverse.serving.settings import STARTER
-from fairverse.storage.bundle import Bundle
+from fairverse.storage.bundle import REWRITES, Bundle
 from fairverse.storage.files import read_jsonl
 from fairverse.verse.text import ngrams, words
 from fairverse_generator.fragments import is_whole
-from fairverse_pipeline.build.pipeline import build_bundle
+from fairverse_pipeline.build.pipeline import STAGES, build_bundle
 from fairverse_pipeline.build.profiles import TINY
+from fairverse_pipeline.build.reuse import unchanged_stages
 from fairverse_pipeline.build.sources import Sources
+from fairverse_pipeline.build.stage import Build
 from fairverse_retrieval.pool import read_pool
 from fairverse_retrieval.towers.paper_model import Shape
 from fairverse_retrieval.training.paper import PaperTowersRecipe
@@ -140,24 +142,56 @@ def test_a_build_never_replaces_a_folder_that_is_not_a_bundle(data, tmp_path):
     assert (tmp_path / "notes.txt").read_text() == "mine"
 
 
-def test_a_users_own_poet_is_added_to_a_copy_of_the_bundle(tmp_path, pool):
-    own = [verse.text.lower() for verse in pool if "sea" in words(verse.text)][:96]
+def test_a_users_own_poet_is_added_to_a_copy_of_the_bundle(built, tmp_path, pool):
+    own = [verse.text for verse in pool if "sea" in words(verse.text)][:96]
     write_poems(tmp_path / "Harbour Poet", own)
-    cli("add-poet", tmp_path / "Harbour Poet", "--out", tmp_path / "bundle", "--verses", 150)
-    old, new = Bundle.open(STARTER).checksums, Bundle.open(tmp_path / "bundle").checksums
+    out = tmp_path / "bundle"
+    cli("add-poet", tmp_path / "Harbour Poet", "--bundle", built[0], "--out", out, "--verses", 60)
+    old, new = Bundle.open(built[0]).checksums, Bundle.open(out).checksums
     changed = {name for name in new if new[name] != old[name]}
-    assert changed - {"rewrites.jsonl.xz"} == {"retrieval/pool.jsonl.xz", "retrieval/vectors.npy"}
-    added = [verse.text for verse in read_pool(tmp_path / "bundle/retrieval")[0][len(pool) :]]
-    assert len(added) == 150
+    assert "generator/adapter.safetensors" not in changed
+    assert {name.partition("/")[0] for name in changed} - {REWRITES} == {"generator", "retrieval"}
+    verses = read_pool(out / "retrieval")[0]
+    added, others = (
+        [v.text for v in verses if (v.poet == "Harbour Poet") is o] for o in (True, False)
+    )
+    assert len(added) == 60
     assert all(map(is_whole, added))
-    assert sum("sea" in words(verse) for verse in added) > 30
+    ours, theirs = (fmean("sea" in words(verse) for verse in some) for some in (added, others))
+    assert ours > 2 * theirs
     assert set(ngrams(words(" ".join(own)), 6)).isdisjoint(
         run for v in added for run in ngrams(words(v), 6)
     )
-    printed = cli(
-        "suggest", "The tide", "--poet", "Harbour Poet", "--bundle", tmp_path / "bundle"
-    ).stdout
-    assert printed.count("in the style of Harbour Poet") == 10
+    for command in ("suggest", "write"):
+        printed = cli(
+            command, "The tide", "-k", 3, "--poet", "Harbour Poet", "--bundle", out
+        ).stdout
+        assert printed.count("in the style of Harbour Poet") == 3
+
+
+def test_a_build_from_a_bundle_trains_only_what_changed(built, data, tmp_path):
+    old, work = Bundle.open(built[0]), tmp_path / "work"
+    profile = replace(TINY, pool=40)
+    build_bundle(
+        Sources(data, DEFAULT_GROUPS), tmp_path / "new", profile, work=work, start_from=old
+    )
+    ran = {path.parent.name.partition("-")[0] for path in work.glob("*/done.json")}
+    assert ran == {"corpus", "drafts", "pool", "precomputed", "reference"}
+    new = Bundle.open(tmp_path / "new")
+    assert new.checksums.keys() == old.checksums.keys()
+    assert new.model_id("generator") == old.model_id("generator")
+    assert new.figures["recall"] == old.figures["recall"]
+    assert len(read_pool(new.path / "retrieval")[0]) == 40
+
+
+def test_a_changed_recipe_is_trained_again_with_all_that_depends_on_it(built, data, tmp_path):
+    def unchanged(profile, seed=0):
+        build = Build(Sources(data, DEFAULT_GROUPS), profile, seed, tmp_path, STAGES)
+        return unchanged_stages(build, Bundle.open(built[0]))
+
+    other = replace(TINY, rewriter=replace(TINY.rewriter, steps=61))
+    assert unchanged(TINY) - unchanged(other) == {"rewriter", "examples", "heads"}
+    assert not unchanged(TINY, seed=1)
 
 
 def test_a_policy_that_the_rewriter_cannot_follow_is_refused_before_any_work(data, tmp_path):
