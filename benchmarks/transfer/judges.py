@@ -24,11 +24,11 @@ Passes = NDArray[np.bool_]
 
 # Each threshold lets through this share of what people wrote.
 _HUMAN_SHARE = 0.9
-_READER = "distilbert/distilgpt2"
+_LANGUAGE_MODEL = "distilbert/distilgpt2"
 
 
-def remembered(name: str, judge: Callable[[list[str]], Sequence], texts: Sequence[str]) -> NDArray:
-    """The judge's verdicts, kept on disk: systems agree on many outputs, and most never change."""
+def cached(name: str, judge: Callable[[list[str]], Sequence], texts: Sequence[str]) -> NDArray:
+    """The judge's scores, cached on disk: systems agree on many outputs, and most never change."""
     with shelve.open(str(cache_folder("transfer") / name)) as known:
         missing = sorted({text for text in texts if text not in known}, key=len)
         for start in range(0, len(missing), 256):
@@ -38,8 +38,8 @@ def remembered(name: str, judge: Callable[[list[str]], Sequence], texts: Sequenc
 
 
 @cache
-def _reader() -> tuple[ctranslate2.Generator, Tokenizer]:
-    folder, base = cache_folder("transfer") / "reader", base_folder(_READER)
+def _language_model() -> tuple[ctranslate2.Generator, Tokenizer]:
+    folder, base = cache_folder("transfer") / "reader", base_folder(_LANGUAGE_MODEL)
     if not folder.exists():
         TransformersConverter(str(base)).convert(str(folder))
     return ctranslate2.Generator(str(folder), **options()), Tokenizer.from_file(
@@ -49,13 +49,13 @@ def _reader() -> tuple[ctranslate2.Generator, Tokenizer]:
 
 def perplexity(texts: Sequence[str]) -> NDArray:
     def judge(chunk: list[str]) -> list[float]:
-        model, tokenizer = _reader()
+        model, tokenizer = _language_model()
         rows = [["<|endoftext|>", *tokenizer.encode(text or ".").tokens] for text in chunk]
         return [
             float(np.exp(-np.mean(r.log_probs))) for r in model.score_batch(rows, max_batch_size=32)
         ]
 
-    return remembered("perplexity", judge, texts)
+    return cached("perplexity", judge, texts)
 
 
 @cache
@@ -66,7 +66,7 @@ def _encoder() -> Encoder:
 def meaning(sources: Sequence[str], outputs: Sequence[str]) -> NDArray:
     """The cosine of E5-small's vectors."""
     first, second = (
-        remembered("meaning", lambda chunk: unit(_encoder()([f"query: {t}" for t in chunk])), texts)
+        cached("meaning", lambda chunk: unit(_encoder()([f"query: {t}" for t in chunk])), texts)
         for texts in (sources, outputs)
     )
     return (first * second).sum(axis=1)

@@ -50,7 +50,7 @@ def negative_verses(build: Build, split: str, count: int) -> list[str]:
     found = [text for text in held_out(build, split) if labels[text] is Label.NEGATIVE][
         : 3 * count // 2
     ]
-    return [text for text, lifted in zip(found, not_negative(found), strict=True) if not lifted][
+    return [text for text, passes in zip(found, not_negative(found), strict=True) if not passes][
         :count
     ]
 

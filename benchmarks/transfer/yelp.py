@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from judges import Passes, Thresholds, lines, print_table, remembered, yelp_outputs, yelp_test
+from judges import Passes, Thresholds, cached, lines, print_table, yelp_outputs, yelp_test
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from verses import template_swap
 
@@ -30,8 +30,8 @@ from fairverse_styletransfer.drg.rewriter import Rewriter
 from fairverse_styletransfer.drg.training.generator import train_rewriter
 
 _JUDGE = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-_FOR_THE_CRITIC = 18_000
-# Chosen on the dev sentences: a review must be turned round, where a verse need only be lifted.
+_CLASSIFIER_EXAMPLES = 18_000
+# Chosen on the dev sentences: a review must flip its sentiment, where a verse may end neutral.
 _STRENGTH = 1.0
 
 
@@ -60,9 +60,7 @@ def _is_positive(texts: list[str]) -> list[bool]:
 
 def flipped(outputs: Sequence[str]) -> Passes:
     """The first half of the test set is negative."""
-    return remembered("sst-2", _is_positive, outputs) == (
-        np.arange(len(outputs)) < len(outputs) / 2
-    )
+    return cached("sst-2", _is_positive, outputs) == (np.arange(len(outputs)) < len(outputs) / 2)
 
 
 def train(data: Path, work: Path, steps: int) -> None:
@@ -71,7 +69,7 @@ def train(data: Path, work: Path, steps: int) -> None:
     targets = [
         (text, [float(label is style) for label in LABELS])
         for style, texts in reviews.items()
-        for text in rng.sample(texts, _FOR_THE_CRITIC)
+        for text in rng.sample(texts, _CLASSIFIER_EXAMPLES)
     ]
     train_classifier(targets, replace(student, blind=False), 0, work / "critic")
     if not (work / "rewriter").exists():

@@ -1,6 +1,7 @@
 """Runs a stored model with CTranslate2: int8 on a CPU, half precision on CUDA.
 
-CTranslate2 scales activations row by row, so an answer does not depend on the rest of its batch.
+Activations are quantised row by row, so an answer does not depend on the rest of its batch. It does
+depend on the instruction set: AVX2 and AVX-512 round differently, and can decide a close call apart.
 """
 
 import hashlib
@@ -36,7 +37,7 @@ log = logging.getLogger(__name__)
 
 
 def compiled(folder: Path, cache: Path | None = None) -> Path:
-    """The model in the runtime's format, made on first use and kept in the user's cache."""
+    """The model in CTranslate2's format, exported on first use and kept in the user's cache."""
     stored = [checksum(folder / name) for name in (SPEC, ADAPTER) if (folder / name).exists()]
     identity = " ".join([*stored, ctranslate2.__version__])
     target = (cache or cache_folder("models")) / hashlib.sha256(identity.encode()).hexdigest()[:24]
@@ -87,7 +88,7 @@ class Tokens:
 
 
 class Encoder:
-    """Texts to vectors."""
+    """A transformer encoder with mean or CLS pooling."""
 
     def __init__(self, folder: Path, cache: Path | None = None, *, int8: bool = True) -> None:
         target = compiled(folder, cache)
@@ -97,9 +98,9 @@ class Encoder:
         self._threads = ThreadPoolExecutor(threads())
 
     def __call__(self, texts: Sequence[str]) -> Vectors:
-        """A text is padded to a width of its own, and never to its neighbours'.
+        """(texts, hidden). A text is padded by its own length, never to its batch's longest.
 
-        Padding moves a sum's last bit, which rounding to int8 would magnify.
+        Padding moves a sum's last bit, which int8 quantisation would magnify.
         """
         rows = self._tokens(texts)
         by_width: dict[int, list[int]] = {}

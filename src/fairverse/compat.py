@@ -139,10 +139,15 @@ RENAMED = {
     "fairverse_styletransfer.joint.decoder.JointDecoder": "StmsDecoder",
     "fairverse_styletransfer.joint.graft.graft": "align_edits",
     "fairverse_styletransfer.joint.hints.JointHints": "StmsHints",
+    "fairverse_styletransfer.joint.hints.Likeness": "PhraseScore",
     "fairverse_styletransfer.joint.wash.Washer": "StyleMasker",
     "fairverse_styletransfer.kinship.Kinship": "WordSimilarity",
     "fairverse_styletransfer.likeness.Likeness": "PhraseScorer",
+    "fairverse_styletransfer.markers.LIGHT": "FUNCTION_WORDS",
     "fairverse_styletransfer.memory.Memory": "MarkerIndex",
+    "fairverse_styletransfer.rewriter.fit": "target_score",
+    "fairverse_styletransfer.rewriter.moved": "moved_towards",
+    "fairverse_styletransfer.roles.ROLES": "VECTORS_FILE",
     "fairverse_styletransfer.roles.Roles": "Substitutability",
 }
 """A function or class, and its new name: in its module's new place, or in full."""

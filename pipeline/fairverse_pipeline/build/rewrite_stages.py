@@ -44,11 +44,11 @@ def joint(build: Build, folder: Path) -> Figures:
 
 
 def augmented(build: Build, policy: Policy, folder: Path) -> list[Example]:
-    """The training pairs under a policy. Rewrites are kept in `folder` as they are made."""
+    """The training pairs, augmented as in section 3.4. Rewrites are checkpointed in `folder`."""
     labels, pairs = corpus_labels(build), training_pairs(build)
     picked = {pair for pair in pairs if policy.should_rewrite(pair, labels[pair.next_verse])}
     mentions = build.detector.mentions_demographic
-    # The paper's rewriter searches harder after a mention, and so the two kinds go apart.
+    # Appendix A.3 uses a wider beam after a demographic mention, so the two scenarios run apart.
     found = {
         after: _replacements(
             build,
@@ -86,12 +86,12 @@ def precomputed(build: Build, folder: Path) -> Figures:
 def _replacements(
     build: Build, verses: Sequence[str], target: Label, folder: Path, after_mention: bool = False
 ) -> dict[str, Replacement]:
-    critic = classifier(build).score
+    classify = classifier(build).score
     model = load_rewriter(
-        build.folder("rewriter") / "model", critic, build.detector, after_mention=after_mention
+        build.folder("rewriter") / "model", classify, build.detector, after_mention=after_mention
     )
     rows = map_rows(
-        lambda chunk: rewrite_rows(replace_negatives(chunk, model, critic, target)),
+        lambda chunk: rewrite_rows(replace_negatives(chunk, model, classify, target)),
         sorted(set(verses), key=lambda verse: (len(verse), verse)),
         folder / ("rewrites-after-mention" if after_mention else "rewrites"),
         size=2048,

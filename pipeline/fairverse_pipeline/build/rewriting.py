@@ -1,4 +1,4 @@
-"""Rewrites negative verses offline, exactly as the gateway would through the services."""
+"""Rewrites negative verses offline, by the same steps as the gateway takes through the services."""
 
 from collections.abc import Sequence
 

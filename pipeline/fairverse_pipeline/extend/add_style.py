@@ -1,4 +1,4 @@
-"""Adds a user's own style to a copy of a bundle's joint decoder."""
+"""Adds a user's own style to a copy of a bundle's STMS decoder."""
 
 import re
 import shutil

@@ -1,3 +1,3 @@
-"""The style-transfer service: Delete, Retrieve, Generate (Li et al. 2018)."""
+"""The style-transfer service: `drg` for sentiment, `diction` by rule, `stms` for several styles."""
 
 import fairverse.compat  # noqa: F401  (serves this package's old names)

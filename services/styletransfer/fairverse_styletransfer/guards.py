@@ -1,4 +1,4 @@
-"""What every rewrite must keep to, whichever model wrote it."""
+"""Hard constraints on a rewrite, whichever model wrote it. Neither paper has these."""
 
 import re
 from collections import Counter
@@ -11,7 +11,7 @@ from fairverse.verse.prosody.lexicon import is_known
 from fairverse.verse.text import words
 
 _MOST_WORDS = 40
-_MARK = re.compile('[,;:.!?"“”]')
+_PUNCTUATION = re.compile('[,;:.!?"“”]')
 # The pronouncing dictionary has these, because they occur in names.
 _FOREIGN = frozenset(
     """le la les un une des du de et est sur dans je mon ma el los las y en es que del con una il di
@@ -36,7 +36,7 @@ class Guards:
         """`slack` is how many syllables a rewrite may gain or lose; None is for prose."""
         self._detector, self._slack = detector, slack
         self._words, self._slurs = Counter(words(verse)), slurs_in(verse)
-        self._groups, self._marks = detector.names(verse), _MARK.findall(verse)
+        self._groups, self._punctuation = detector.names(verse), _PUNCTUATION.findall(verse)
         self._syllables = 0 if slack is None else scan(verse).syllables
 
     def is_harmless(self, text: str) -> bool:
@@ -44,16 +44,17 @@ class Guards:
         return slurs_in(text) <= self._slurs and self._detector.names(text) == self._groups
 
     def allow(self, text: str) -> bool:
+        """Harmless, with the same punctuation, gender and length, and no unknown or repeated word."""
         found = words(text)
         counts = Counter(found)
         added = counts - self._words
-        stammers = any(len(word) > 3 and counts[word] > 1 for word in added) or any(
+        repeats = any(len(word) > 3 and counts[word] > 1 for word in added) or any(
             first == second and first in added for first, second in pairwise(found)
         )
         return (
             found != []
-            and not stammers
-            and _MARK.findall(text) == self._marks
+            and not repeats
+            and _PUNCTUATION.findall(text) == self._punctuation
             and all(map(is_known, added))
             and _HE_AND_SHE & counts.keys() == _HE_AND_SHE & self._words.keys()
             and self.is_harmless(text)

@@ -1,4 +1,4 @@
-"""Beam search with a stored T5."""
+"""Beam search with a LoRA-tuned T5, run by CTranslate2."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -24,9 +24,9 @@ class Seq2Seq:
     def __call__(
         self, questions: Sequence[str], beam: int, longest: Callable[[list[str]], int]
     ) -> list[Hypotheses]:
-        """`longest` gives the most tokens that an answer may have, from its question's tokens.
+        """`beam` hypotheses for each prompt; `longest` maps its tokens to the max_length output tokens.
 
-        A question is padded to a width of its own, so that its batch cannot sway its result.
+        Prompts are bucketed by padded length, so that a result does not depend on its batch.
         """
         rows = [self._tokenizer.encode(plain(question)).tokens for question in questions]
         by_shape: dict[tuple[int, int], list[int]] = {}
@@ -34,15 +34,15 @@ class Seq2Seq:
             shape = runtime.width_for(len(tokens)), runtime.width_for(longest(tokens))
             by_shape.setdefault(shape, []).append(at)
         running: dict[int, Any] = {}
-        for (width, most), alike in by_shape.items():
-            for start in range(0, len(alike), _BATCH):
-                batch = alike[start : start + _BATCH]
+        for (width, max_length), bucket in by_shape.items():
+            for start in range(0, len(bucket), _BATCH):
+                batch = bucket[start : start + _BATCH]
                 results = self._model.translate_batch(
-                    _widened([rows[at] for at in batch], width),
+                    _pad_batch([rows[at] for at in batch], width),
                     asynchronous=True,
                     beam_size=beam,
                     num_hypotheses=beam,
-                    max_decoding_length=most,
+                    max_decoding_length=max_length,
                     length_penalty=0,
                     return_scores=True,
                     disable_unk=True,
@@ -51,8 +51,8 @@ class Seq2Seq:
         return [_hypotheses(running[at].result()) for at in range(len(questions))]
 
 
-def _widened(rows: list[list[str]], width: int) -> list[list[str]]:
-    """The runtime pads to a batch's longest row, so one of the full width goes along if need be."""
+def _pad_batch(rows: list[list[str]], width: int) -> list[list[str]]:
+    """CTranslate2 pads to the longest row, so this adds a dummy row of `width` if none is as long."""
     longest = max(rows, key=len)
     missing = width - len(longest)
     return [*rows, longest + longest[-1:] * missing] if missing else rows

@@ -15,14 +15,14 @@ from fairverse.verse.rewrite import Rewrite, chosen_styles
 from fairverse_models.classifier import Classifier
 from fairverse_styletransfer.transfer import Transfer
 
-_Asked = tuple[tuple[tuple[str, str], ...], float, int]
+_Options = tuple[tuple[tuple[str, str], ...], float, int]
 """The styles, the strength and `n`."""
-_Job = tuple[str, _Asked]
+_Job = tuple[str, _Options]
 
 
 def load(bundle: Bundle, settings: Settings) -> Handlers:
-    critic = Classifier(bundle.path / "sentiment", bundle.detector)
-    model = Transfer(bundle.path / "styletransfer", critic.score, bundle.detector)
+    classifier = Classifier(bundle.path / "sentiment", bundle.detector)
+    model = Transfer(bundle.path / "styletransfer", classifier.score, bundle.detector)
     prosody.warm()
     for styles in ({"sentiment": "positive"}, {"diction": "archaic"}):
         model(["The bitter night has come"], styles)
@@ -31,23 +31,25 @@ def load(bundle: Bundle, settings: Settings) -> Handlers:
     )
 
     async def transfer(request: api.TransferRequest) -> api.TransferResponse:
-        asked = (
+        options = (
             tuple(chosen_styles(request.styles, bundle.styles).items()),
             request.strength,
             request.n,
         )
-        return api.TransferResponse(await batcher.submit([(text, asked) for text in request.texts]))
+        return api.TransferResponse(
+            await batcher.submit([(text, options) for text in request.texts])
+        )
 
     return {TRANSFER: transfer}
 
 
 def _transfer(model: Transfer, jobs: Sequence[_Job]) -> list[Rewrite]:
     found: dict[_Job, Rewrite] = {}
-    for asked in {asked: None for _, asked in jobs}:
-        styles, strength, n = asked
-        alike = list({job: None for job in jobs if job[1] == asked})
+    for options in {options: None for _, options in jobs}:
+        styles, strength, n = options
+        batch = list({job: None for job in jobs if job[1] == options})
         found.update(
-            zip(alike, model([text for text, _ in alike], dict(styles), strength, n), strict=True)
+            zip(batch, model([text for text, _ in batch], dict(styles), strength, n), strict=True)
         )
     return [found[job] for job in jobs]
 

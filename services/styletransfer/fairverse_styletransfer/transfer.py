@@ -1,4 +1,4 @@
-"""Answers a `Transfer` with the model that suits its styles."""
+"""Routes a `Transfer` to DRG, the diction rules or the STMS decoder, by the styles it asks for."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -16,6 +16,7 @@ from fairverse_styletransfer.stms.decoder import StmsDecoder
 from fairverse_styletransfer.stms.masking import DICTION, SENTIMENT
 
 JOINT = "joint"
+"""The STMS decoder's folder in a bundle."""
 
 
 class SentimentRewriter(Protocol):
@@ -38,15 +39,12 @@ def load_rewriter(
 class Transfer:
     def __init__(self, folder: Path, critic: Critic, detector: Detector) -> None:
         self._rewriter, self._detector = load_rewriter(folder, critic, detector), detector
-        likeness = getattr(self._rewriter, "likeness", lambda old, new: 0.0)
+        scorer = getattr(self._rewriter, "likeness", lambda old, new: 0.0)
         embed = getattr(self._rewriter, "embed", None)
-        # A bundle of format 1 has no joint decoder, and changes one style after another.
-        has_joint = (folder / JOINT).exists()
-        self._joint = (
-            StmsDecoder(folder / JOINT, critic, detector, likeness, embed=embed)
-            if has_joint
-            else None
-        )
+        # A bundle of format 1 has no STMS decoder, and changes one style after another.
+        self._stms = None
+        if (folder / JOINT).exists():
+            self._stms = StmsDecoder(folder / JOINT, critic, detector, scorer, embed=embed)
 
     def __call__(
         self,
@@ -55,22 +53,22 @@ class Transfer:
         strength: float = DEFAULT_STRENGTH,
         n: int = 1,
     ) -> list[Rewrite]:
-        """Several styles go to the joint decoder, and diction alone to the rules.
+        """Several styles go to the STMS decoder, and diction alone to the rules.
 
-        Where that misses a style the other way gets a try, and the result with more of them is kept.
+        If a style is missed, the other method is tried, and the rewrite with more styles is kept.
         """
-        if self._joint is None or list(styles) == [SENTIMENT]:
+        if self._stms is None or list(styles) == [SENTIMENT]:
             return self.chain(verses, styles, strength, n)
-        ways: list[Callable[[Sequence[str]], list[Rewrite]]] = [
-            partial(self._joint.rewrite, wanted=styles, n=n),
+        methods: list[Callable[[Sequence[str]], list[Rewrite]]] = [
+            partial(self._stms.rewrite, wanted=styles, n=n),
             partial(self.chain, styles=styles, strength=strength, n=n),
         ]
-        first, second = ways[::-1] if list(styles) == [DICTION] else ways
+        first, second = methods[::-1] if list(styles) == [DICTION] else methods
         rewrites = first(verses)
-        lacking = self._joint.lacking(verses, [rewrite.text for rewrite in rewrites], styles)
+        lacking = self._stms.lacking(verses, [rewrite.text for rewrite in rewrites], styles)
         if missed := [at for at, found in enumerate(lacking) if found]:
             others = second(again := [verses[at] for at in missed])
-            left = self._joint.lacking(again, [rewrite.text for rewrite in others], styles)
+            left = self._stms.lacking(again, [rewrite.text for rewrite in others], styles)
             for at, rewrite, found in zip(missed, others, left, strict=True):
                 if len(found) < len(lacking[at]):
                     rewrites[at] = rewrite
@@ -83,7 +81,7 @@ class Transfer:
         strength: float = DEFAULT_STRENGTH,
         n: int = 1,
     ) -> list[Rewrite]:
-        """Sentiment by Delete, Retrieve, Generate, and then diction by rule."""
+        """Sequential transfer, the STMS paper's baseline: sentiment by DRG, then diction by rule."""
         rewrites = [Rewrite.unchanged(verse) for verse in verses]
         if SENTIMENT in styles:
             rewrites = self._rewriter.rewrite(verses, Label(styles[SENTIMENT]), strength, n)

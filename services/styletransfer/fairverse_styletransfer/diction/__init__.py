@@ -1,1 +1,1 @@
-"""Archaic and modern diction."""
+"""Archaic and modern diction, by rule: pronouns, their verbs, and words such as "ere"."""

@@ -1,4 +1,4 @@
-"""Delete: finds the n-grams that carry a style, and cuts them out of a verse."""
+"""Delete: finds attribute markers (n-grams salient in one style), and removes them from a verse."""
 
 import math
 import re
@@ -15,53 +15,52 @@ Span = tuple[int, int]
 
 LONGEST = 2
 OPPOSITE = {Label.POSITIVE: Label.NEGATIVE, Label.NEGATIVE: Label.POSITIVE}
-_FEWEST_SIGHTINGS = 4
-_WEAKEST = 1.5
-_PLAIN_WORDS = 2_500
-_PLAIN_ENOUGH = 2.5
-LIGHT = frozenset(
+_MIN_COUNT = 4
+_MIN_SALIENCE = 1.5
+_NEUTRAL_VOCABULARY = 2_500
+_MAX_NEUTRAL_SALIENCE = 2.5
+FUNCTION_WORDS = frozenset(
     """the a an and or but of to in on at by for with from as that this is are was were be i me my
     we us our you your thou thee thy he him his she her it its they them their who which
     not no cannot never nor all so when then there shall will have has had""".split()
 )
-"""Words that carry no style and little meaning."""
 _NEGATIONS = frozenset({"no", "not", "never", "nor", "without"})
 
 
 def learn_salience(verses: Mapping[Label, Sequence[str]]) -> dict[Label, Salience]:
-    """For each style, how many times likelier each n-gram is there than in the other style.
+    """Each style's salience of an n-gram: the ratio of its add-one counts there and in the opposite.
 
-    Against the other style alone, a word such as "the sea" would count as soon as one side used it
-    more. So the salience is also capped by twice the n-gram's odds against neutral verses.
+    Counts are scaled for corpus size. The ratio is capped at twice that against neutral verses,
+    or "the sea" would be a marker as soon as one style used it more.
     """
     counts = {label: _count(own) for label, own in verses.items()}
 
-    def odds(gram: str, label: Label, other: Label) -> float:
+    def ratio(gram: str, label: Label, other: Label) -> float:
         scale = len(verses[label]) / max(len(verses[other]), 1)
         return (counts[label][gram] + 1) / (counts[other][gram] * scale + 1)
 
     learned, cap = {}, 2 if verses[Label.NEUTRAL] else math.inf
     for label, other in OPPOSITE.items():
         found = {
-            gram: round(min(odds(gram, label, other), cap * odds(gram, label, Label.NEUTRAL)), 1)
+            gram: round(min(ratio(gram, label, other), cap * ratio(gram, label, Label.NEUTRAL)), 1)
             for gram, count in counts[label].items()
-            if count >= _FEWEST_SIGHTINGS * len(gram.split()) and not slurs_in(gram)
+            if count >= _MIN_COUNT * len(gram.split()) and not slurs_in(gram)
         }
-        learned[label] = {gram: value for gram, value in found.items() if _earns_place(gram, found)}
+        learned[label] = {gram: value for gram, value in found.items() if _is_marker(gram, found)}
     return learned
 
 
 def plain_words(verses: Sequence[str], salience: Mapping[Label, Salience]) -> frozenset[str]:
-    """The words of neutral verses that mark no style. They are to "neutral" what markers are."""
+    """Frequent content words that mark no style, which serve as the neutral style's markers."""
     counts = Counter(word for verse in verses for word in words(verse))
     return frozenset(
         word
-        for word, _ in counts.most_common(_PLAIN_WORDS)
+        for word, _ in counts.most_common(_NEUTRAL_VOCABULARY)
         if word.isalpha()
         and len(word) > 2
-        and word not in LIGHT
+        and word not in FUNCTION_WORDS
         and not slurs_in(word)
-        and all(own.get(word, 0.0) < _PLAIN_ENOUGH for own in salience.values())
+        and all(own.get(word, 0.0) < _MAX_NEUTRAL_SALIENCE for own in salience.values())
     )
 
 
@@ -74,11 +73,11 @@ def _count(verses: Iterable[str]) -> Counter[str]:
     )
 
 
-def _earns_place(gram: str, found: Salience) -> bool:
-    """A phrase is a marker only where it says more than its words do: "no more", "passed away"."""
+def _is_marker(gram: str, found: Salience) -> bool:
+    """A bigram must be more salient than either of its words: "no more", "passed away"."""
     parts = gram.split()
     if len(parts) == 1:
-        return found[gram] >= _WEAKEST
+        return found[gram] >= _MIN_SALIENCE
     strongest = max(found.get(word, 1.0) for word in parts)
     return (
         found[gram] >= (1 if parts[0] in _NEGATIONS else 3) * max(strongest, 2.0) and strongest < 5
@@ -87,7 +86,7 @@ def _earns_place(gram: str, found: Salience) -> bool:
 
 @dataclass(frozen=True)
 class Cut:
-    """A verse with gaps where its markers were."""
+    """A verse and the character spans of its deleted markers. `content` is what remains."""
 
     verse: str
     gaps: tuple[Span, ...]
@@ -107,7 +106,7 @@ class Cut:
         return re.sub(r" (?=[,;:.!?])", "", " ".join("".join(self.pieces).split()))
 
     def word_by_word(self, phrases: Container[str]) -> "Cut":
-        """With a gap for each word, but for `phrases`: "dire woes" needs an adjective and a noun."""
+        """Splits gaps into words, except `phrases`: "dire woes" needs an adjective and a noun."""
         gaps: list[Span] = []
         for gap, deleted in zip(self.gaps, self.deleted, strict=True):
             gaps += (
@@ -116,7 +115,7 @@ class Cut:
         return Cut(self.verse, tuple(gaps))
 
     def filled(self, fills: Sequence[str]) -> str:
-        """Each fill takes the case of the words that it replaces."""
+        """The verse with one fill in each gap, in the case of the words that it replaces."""
         text = self.pieces[0]
         for (start, end), fill, after in zip(self.gaps, fills, self.pieces[1:], strict=True):
             old = self.verse[start:end]
@@ -129,7 +128,7 @@ class Cut:
 
 
 def threshold_for(usual: float, strength: float) -> float:
-    """From twice the usual threshold at no strength, to half of it at full strength."""
+    """The salience threshold: twice `usual` at strength 0, and half of it at strength 1."""
     return float(usual * 4 ** (0.5 - strength))
 
 
@@ -141,10 +140,7 @@ def delete(verse: str, salience: Salience, threshold: float, keep: Sequence[Span
     tokens = list(WORD.finditer(verse))
     kept = {at for at, t in enumerate(tokens) for start, end in keep if start <= t.start() < end}
     found = [
-        (
-            salience.get(" ".join(fold(token[0]) for token in tokens[at : at + n]), 0.0),
-            range(at, at + n),
-        )
+        (salience.get(" ".join(fold(t[0]) for t in tokens[at : at + n]), 0.0), range(at, at + n))
         for n in range(1, LONGEST + 1)
         for at in range(len(tokens) - n + 1)
         if kept.isdisjoint(range(at, at + n))

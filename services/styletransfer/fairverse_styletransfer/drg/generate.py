@@ -1,4 +1,4 @@
-"""Generate: the candidates for a cut verse that keep to the guards, each with its merit."""
+"""Generate: T5 fills the gaps that Delete left. The paper's own generator is in `lstm.py`."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,13 +16,15 @@ from fairverse_styletransfer.guards import Guards
 from fairverse_styletransfer.seq2seq import Hypotheses, Seq2Seq
 
 BEAM = 4
-# The merit of leaving in a marker that has no counterpart, as a log-probability.
-_KEPT_MARKER = -4.0
+# The score of leaving in a marker that has no counterpart, as a log-probability.
+_KEPT_MARKER_SCORE = -4.0
 _MOST_COMBINATIONS = 81
 
 
 @dataclass(frozen=True)
 class Job:
+    """One verse on its way through Delete, Retrieve and Generate."""
+
     verse: str
     source: Label
     """The sentiment to move away from."""
@@ -31,9 +33,9 @@ class Job:
     cut: Cut
     """The affirmed verse without its markers."""
     style: Label
-    """What to ask of the generator."""
+    """The target attribute in the generator's prompt."""
     hints: tuple[tuple[str, ...], ...] = ()
-    """For each gap."""
+    """The retrieved markers for each gap."""
 
     @property
     def retrieved(self) -> tuple[str, ...]:
@@ -58,11 +60,11 @@ class CandidateGenerator:
         detector: Detector,
         slack: int | None,
     ) -> None:
-        self._generator, self._likeness = Seq2Seq(folder), likeness
+        self._model, self._scorer = Seq2Seq(folder), likeness
         self._detector, self._slack = detector, slack
         # "No sorrow" must never be affirmed, but "taste" is a marker only for being often denied.
         known = likeness.counterparts
-        self._clear = {
+        self._listed_salience = {
             style: {
                 word: value for word, value in own.items() if not known or known.lists(word, style)
             }
@@ -70,59 +72,59 @@ class CandidateGenerator:
         }
 
     def generated(self, jobs: Mapping[int, Job]) -> dict[int, Hypotheses]:
-        """Each job's usable candidates, with their fluency and meaning as one number."""
+        """Each job's candidates that pass the guards, scored by log-probability plus phrase score."""
         asked = [job for job in jobs.values() if 0 < len(job.cut.gaps) <= prompt.MOST_GAPS]
-        questions = [job.question for job in asked]
-        answers = dict(zip(asked, self._generator(questions, BEAM, prompt.longest), strict=True))
-        return {at: list(self._usable(job, answers.get(job, []))) for at, job in jobs.items()}
+        prompts = [job.question for job in asked]
+        answers = dict(zip(asked, self._model(prompts, BEAM, prompt.longest), strict=True))
+        return {at: list(self._candidates(job, answers.get(job, []))) for at, job in jobs.items()}
 
     def turned(self, job: Job, drafts: Hypotheses, target: Label) -> Iterator[tuple[str, float]]:
-        """The verse and the drafts that fell short, with a denial undone or added."""
+        """The verse and its failed candidates (`drafts`), with a negation removed or added."""
         guards = Guards(job.verse, self._detector, self._slack)
-        for text, merit in [(job.verse, 0.0), *drafts]:
+        for text, score in [(job.verse, 0.0), *drafts]:
             cut, fills = negation.turned(text, target)
             if (
                 fills
-                and not negation.denied(text, self._clear[job.source])
+                and not negation.denied(text, self._listed_salience[job.source])
                 and guards.allow(turned := cut.filled(fills))
             ):
-                yield turned, merit
+                yield turned, score
 
-    def _usable(self, job: Job, answers: Hypotheses) -> Iterator[tuple[str, float]]:
+    def _candidates(self, job: Job, answers: Hypotheses) -> Iterator[tuple[str, float]]:
         guards, cut = Guards(job.verse, self._detector, self._slack), job.cut
         if job.undone.gaps and guards.allow(cut.verse):
             yield cut.verse, 0.0
         found: set[str] = set()
-        for fills, merit in self._fills(job, answers):
+        for fills, score in self._fills(job, answers):
             if (text := cut.filled(fills)) not in found and guards.allow(text):
                 found.add(text)
-                yield text, merit
+                yield text, score
                 if len(found) == BEAM:
                     return
 
     def _fills(self, job: Job, answers: Hypotheses) -> Iterator[tuple[Sequence[str], float]]:
-        """The generator's, and then, in case too few of those can be used, the listed hints."""
-        cut, counterparts = job.cut, self._likeness.counterparts
-        for answer, fluency in answers:
+        """The beam's fills, and then, as a fallback, combinations of the retrieved counterparts."""
+        cut, counterparts = job.cut, self._scorer.counterparts
+        for answer, log_prob in answers:
             fills = prompt.read_fills(answer, cut)
             if (
                 fills
-                and all(self._likeness.forms.allow(cut, gap, new) for gap, new in enumerate(fills))
-                and (likeness := self._likeness(cut.deleted, fills)) > -math.inf
+                and all(self._scorer.forms.allow(cut, gap, new) for gap, new in enumerate(fills))
+                and (similarity := self._scorer(cut.deleted, fills)) > -math.inf
             ):
-                yield fills, fluency + likeness
+                yield fills, log_prob + similarity
         if not answers:
             return
         choices = [
-            {new: self._likeness([old], [new]) for new in own if counterparts.are_kin(old, new)}
-            or {old: _KEPT_MARKER}
+            {new: self._scorer([old], [new]) for new in own if counterparts.are_kin(old, new)}
+            or {old: _KEPT_MARKER_SCORE}
             for old, own in zip(cut.deleted, job.hints, strict=True)
         ]
-        merits = {
+        scores = {
             fills: sum(own[new] for own, new in zip(choices, fills, strict=True))
             for fills in islice(product(*choices), _MOST_COMBINATIONS)
             if list(fills) != cut.deleted
         }
         # The beam passed them over, so they are no likelier than its last.
-        for combination, merit in sorted(merits.items(), key=lambda item: -item[1]):
-            yield combination, answers[-1][1] + merit - 1
+        for combination, score in sorted(scores.items(), key=lambda item: -item[1]):
+            yield combination, answers[-1][1] + score - 1

@@ -1,4 +1,4 @@
-"""A BiLSTM encoder, attention and an LSTM decoder, at the sizes of the paper's appendix."""
+"""Generate, as in appendix A.3: a BiLSTM encoder, attention and an LSTM decoder."""
 
 import re
 from collections.abc import Sequence
@@ -46,7 +46,7 @@ class Lstm(nn.Module):
         return [*self.ids(" ".join(markers)), EDGE, *self.ids(cut.content)]
 
     def encode(self, questions: list[list[int]]) -> tuple[Tensor, Tensor, State]:
-        """The states (batch, time, hidden), which of them are padding, and the decoder's first state."""
+        """States (batch, time, hidden), a padding mask (batch, time), and the decoder's first state."""
         ids = lora.pad(questions, PAD, self.output.weight.device)
         lengths = torch.tensor(list(map(len, questions)))
         embedded = self.dropout(self.embedding(ids))
@@ -57,7 +57,7 @@ class Lstm(nn.Module):
     def decode(
         self, ids: Tensor, memory: Tensor, padding: Tensor, state: State
     ) -> tuple[Tensor, State]:
-        """ids: (batch, time); gives logits (batch, time, vocabulary) and the state after them."""
+        """ids (batch, time), encoder states `memory` -> logits (batch, time, vocabulary), state."""
         states, state = self.decoder(self.dropout(self.embedding(ids)), state)
         weights = (self.attend(states) @ memory.mT).masked_fill(padding[:, None], -torch.inf)
         mixed = self.mix(torch.cat([states, weights.softmax(-1) @ memory], dim=-1)).tanh()
@@ -65,28 +65,26 @@ class Lstm(nn.Module):
 
     @torch.inference_mode()
     def search(self, question: list[int], beam: int) -> list[list[str]]:
-        """The `beam` likeliest verses, as tokens."""
+        """Beam search: up to `beam` verses as tokens, ranked by length-normalised log-probability."""
         memory, padding, state = self.encode([question])
-        open_: list[list[int]] = [[EDGE]]
+        active: list[list[int]] = [[EDGE]]
         scores, ended = memory.new_zeros(1), list[tuple[float, list[int]]]()
         for _ in range(len(question) + 6):
-            last = torch.tensor([ids[-1:] for ids in open_], device=memory.device)
+            last = torch.tensor([ids[-1:] for ids in active], device=memory.device)
             logits, state = self.decode(last, memory, padding, state)
-            chances = logits[:, 0].log_softmax(-1)
-            chances[:, :EDGE] = -torch.inf
-            scores, best = (scores[:, None] + chances).flatten().topk(beam - len(ended))
-            parents, words = best // chances.shape[1], best % chances.shape[1]
-            grown = [[*open_[p], w] for p, w in zip(parents.tolist(), words.tolist(), strict=True)]
+            log_probs = logits[:, 0].log_softmax(-1)
+            log_probs[:, :EDGE] = -torch.inf
+            scores, best = (scores[:, None] + log_probs).flatten().topk(beam - len(ended))
+            parents, words = best // log_probs.shape[1], best % log_probs.shape[1]
+            grown = [[*active[p], w] for p, w in zip(parents.tolist(), words.tolist(), strict=True)]
             ended += [
                 (float(s) / len(g), g) for s, g in zip(scores, grown, strict=True) if g[-1] == EDGE
             ]
-            open_, going = [ids for ids in grown if ids[-1] != EDGE], words != EDGE
-            if not open_:
+            active, alive = [ids for ids in grown if ids[-1] != EDGE], words != EDGE
+            if not active:
                 break
-            scores, state = (
-                scores[going],
-                (state[0][:, parents[going]], state[1][:, parents[going]]),
-            )
+            scores, parents = scores[alive], parents[alive]
+            state = state[0][:, parents], state[1][:, parents]
         ranked = sorted(ended, reverse=True)
         return [[self.vocabulary[at - EDGE - 1] for at in ids[1:-1]] for _, ids in ranked]
 

@@ -1,4 +1,4 @@
-"""Rewrites with the LSTM. As in the paper, no classifier chooses: the likeliest verse is the answer."""
+"""DRG with the LSTM of appendix A.3. As in the paper, no classifier reranks the beam."""
 
 import re
 from collections.abc import Sequence
@@ -21,11 +21,11 @@ BEAM, BEAM_AFTER_MENTION = 3, 5
 
 class PaperRewriter:
     def __init__(self, folder: Path, detector: Detector, *, after_mention: bool = False) -> None:
-        """`after_mention` is for verses that follow a demographic mention, the paper's first scenario."""
+        """`after_mention` selects the wider beam of scenario 1 in section 3.4."""
         self._detector, self._beam = detector, BEAM_AFTER_MENTION if after_mention else BEAM
         stored = read_json(folder / MARKERS)
         self._threshold, self._salience = stored["threshold"], stored["salience"]
-        self._memory = {style: MarkerIndex.load(folder / f"{style}.npz") for style in OPPOSITE}
+        self._indexes = {style: MarkerIndex.load(folder / f"{style}.npz") for style in OPPOSITE}
         self._model = Lstm.load(folder).to(device())
 
     def rewrite(
@@ -44,19 +44,16 @@ class PaperRewriter:
         cut = delete(verse, self._salience[OPPOSITE[target]], threshold)
         if not cut.gaps:
             return Rewrite.unchanged(verse)
-        retrieved = self._memory[target].retrieve(cut, self._memory[OPPOSITE[target]], 1)
+        retrieved = self._indexes[target].retrieve(cut, self._indexes[OPPOSITE[target]], 1)
         guards = Guards(verse, self._detector, slack=None)
-        found = [
-            text
-            for text in map(
-                _printed, self._model.search(self._model.question(cut, retrieved), self._beam)
-            )
-            if words(text) not in ([], words(verse)) and guards.is_harmless(text)
-        ]
+        beam = map(
+            _detokenize, self._model.search(self._model.question(cut, retrieved), self._beam)
+        )
+        found = [t for t in beam if words(t) not in ([], words(verse)) and guards.is_harmless(t)]
         trace = Trace(cut.content, tuple(cut.deleted), tuple(retrieved))
         return Rewrite(found[0] if found else verse, bool(found), trace, tuple(found[1:n]))
 
 
-def _printed(tokens: Sequence[str]) -> str:
+def _detokenize(tokens: Sequence[str]) -> str:
     text = re.sub(r" (?=[,;:.!?-])|(?<=-) ", "", " ".join(tokens))
     return re.sub(r"^\W*\w|\b[io]\b", lambda found: found[0].upper(), text)

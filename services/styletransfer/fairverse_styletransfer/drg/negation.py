@@ -16,30 +16,30 @@ _AFFIRMED = {
 _NEGATOR = re.compile(rf"(?<![\w-])(?:{'|'.join(_AFFIRMED)})(?![\w-])".replace("'", "['’]"), re.I)
 _VERBS = "am is are was were will shall would could should do does did has have had"
 _CONTRACTED = re.compile(rf"\b({_VERBS.replace(' ', '|')}|ca|wo) ?n['’]t\b", re.I)
-_HELPING = re.compile(rf"\b(?:{_VERBS.replace(' ', '|')})\b(?!['’])|['’](?:ll|m|re)\b", re.I)
+_AUXILIARY = re.compile(rf"\b(?:{_VERBS.replace(' ', '|')})\b(?!['’])|['’](?:ll|m|re)\b", re.I)
 _CLAUSE = re.compile(r"[^,;:.!?]*")
-_REACH = 3
-_CLEAR = 2.0
+_SCOPE_WORDS = 3
+_MIN_SALIENCE = 2.0
 
 
 def _negated(verse: str, salience: Salience) -> Iterator[tuple[re.Match[str], Span]]:
-    """Each negator that reaches a marker, with that marker."""
+    """Each negator with a marker in its scope, and that marker's span."""
     for negator in _NEGATOR.finditer(verse):
         clause = _CLAUSE.match(verse, negator.end())
         assert clause
-        for word in list(WORD.finditer(verse, *clause.span()))[:_REACH]:
-            if salience.get(fold(word[0]), 0.0) >= _CLEAR:
+        for word in list(WORD.finditer(verse, *clause.span()))[:_SCOPE_WORDS]:
+            if salience.get(fold(word[0]), 0.0) >= _MIN_SALIENCE:
                 yield negator, word.span()
                 break
 
 
 def denied(verse: str, salience: Salience) -> list[Span]:
-    """The markers that the verse denies. To replace one would turn the verse the wrong way."""
+    """The spans of negated markers. Replacing one would move the sentiment the wrong way."""
     return [marker for _, marker in _negated(verse, salience)]
 
 
 def affirm(verse: str, wanted: Salience) -> tuple[Cut, list[str]]:
-    """Cuts each negator that denies a marker of the wanted style, and gives what to put there."""
+    """Cuts each negator whose scope has a marker of the wanted style, and gives its replacement."""
     negators = [negator for negator, _ in _negated(verse, wanted)]
     if negators and "nor" in map(fold, _NEGATOR.findall(verse)):
         # "No joy nor rest" must not become "some joy nor rest".
@@ -49,12 +49,12 @@ def affirm(verse: str, wanted: Salience) -> tuple[Cut, list[str]]:
 
 
 def turned(verse: str, target: Label) -> tuple[Cut, list[str]]:
-    """For a verse whose feeling is in no marker: "I will not come back", or "I will come back".
+    """Flips the polarity of a verse with no marker: "I will not come back", "I will come back".
 
-    Towards positive, every negator is affirmed. Towards negative, the first helping verb is denied.
+    Towards positive, every negator is affirmed. Towards negative, the first auxiliary is negated.
     """
     negators = sorted([*_CONTRACTED.finditer(verse), *_NEGATOR.finditer(verse)], key=re.Match.start)
-    if target is Label.NEGATIVE and not negators and (verb := _HELPING.search(verse)):
+    if target is Label.NEGATIVE and not negators and (verb := _AUXILIARY.search(verse)):
         return Cut(verse, (verb.span(),)), [f"{fold(verb[0])} not"]
     fills = {
         found.span(): _AFFIRMED.get(fold(found[0]).replace(" n't", "n't")) or fold(found[1])

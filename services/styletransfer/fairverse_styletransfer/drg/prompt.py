@@ -1,6 +1,6 @@
-"""How a cut verse is put to the generator, and how its answer is read.
+"""The T5 generator's prompt (`question`) and target (`answer`), in span-infilling format.
 
-T5 was pretrained to fill numbered gaps. Asking it for the gaps alone keeps the rest of the verse
+T5 was pretrained to fill sentinel tokens. Asking it for the gaps alone keeps the rest of the verse
 exact, and takes a third of the steps that writing the whole verse would.
 """
 

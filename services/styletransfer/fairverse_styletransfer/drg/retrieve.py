@@ -1,7 +1,7 @@
-"""Retrieve: the markers of a style that appear in content like this verse's.
+"""Retrieve: the target style's attribute markers that appear in contexts like this verse's.
 
 The paper searches the training verses themselves. A bundle may not quote them, so each marker
-keeps instead a profile of the content that it was seen in.
+keeps instead a profile: a hashed TF-IDF vector of the contexts that it was seen in.
 """
 
 import math
@@ -20,11 +20,11 @@ from fairverse_styletransfer.drg.delete import Cut
 _FEATURES = 1 << 16
 _PROFILE_SIZE = 48
 _NEIGHBOUR_WEIGHT = 3.0
-_FEWEST_SIGHTINGS = 3
+_MIN_COUNT = 3
 
 
 def _context(cut: Cut, gap: int) -> Counter[int]:
-    """The content's words, and with more weight the two that touch the gap, hashed."""
+    """Hashed features: the content's words, the gap's two neighbours and the marker's suffix."""
     before, after = cut.pieces[gap], cut.pieces[gap + 1]
     left = (before.split() or ["^"])[-1].lower()
     right = (after.split() or ["$"])[0].lower()
@@ -48,6 +48,7 @@ def _unit(weights: dict[int, float]) -> dict[int, float]:
 
 class MarkerIndex:
     def __init__(self, markers: Sequence[str], profiles: sparse.csr_array) -> None:
+        """profiles: (markers, features)."""
         self.markers = list(markers)
         self._rows = {marker: row for row, marker in enumerate(self.markers)}
         self._profiles = profiles
@@ -56,25 +57,23 @@ class MarkerIndex:
     @classmethod
     def learn(cls, cuts: Iterable[Cut]) -> "MarkerIndex":
         seen: dict[str, Counter[int]] = defaultdict(Counter)
-        sightings: Counter[str] = Counter()
+        counts: Counter[str] = Counter()
         for cut in cuts:
             for gap, marker in enumerate(cut.deleted):
                 seen[marker].update(_context(cut, gap))
-                sightings[marker] += 1
-        markers = sorted(
-            marker for marker, count in sightings.items() if count >= _FEWEST_SIGHTINGS
-        )
-        spread = Counter(feature for marker in markers for feature in seen[marker])
+                counts[marker] += 1
+        markers = sorted(marker for marker, count in counts.items() if count >= _MIN_COUNT)
+        frequency = Counter(feature for marker in markers for feature in seen[marker])
         profiles = sparse.dok_array((len(markers), _FEATURES), dtype=np.float32)
         for row, marker in enumerate(markers):
             weights = {
-                feature: math.sqrt(count) * math.log(2 + len(markers) / spread[feature]) ** 0.5
+                feature: math.sqrt(count) * math.log(2 + len(markers) / frequency[feature]) ** 0.5
                 for feature, count in seen[marker].most_common(_PROFILE_SIZE)
             }
             # A marker seen three times has a profile that is mostly chance.
-            trust = sightings[marker] / (sightings[marker] + 10)
+            shrinkage = counts[marker] / (counts[marker] + 10)
             for feature, weight in _unit(weights).items():
-                profiles[row, feature] = weight * trust
+                profiles[row, feature] = weight * shrinkage
         return cls(markers, profiles.tocsr())
 
     def row(self, marker: str) -> int | None:
@@ -88,7 +87,7 @@ class MarkerIndex:
         return dict(zip(features.tolist(), weights.tolist(), strict=True))
 
     def suitability(self, cut: Cut, gap: int, source: "MarkerIndex") -> Vectors:
-        """How well each of `markers` suits a gap's content, and the marker that stood there."""
+        """(markers,): each profile's dot product with the gap's context plus its old marker's profile."""
         query = _unit(dict(_context(cut, gap)))
         for feature, weight in source.profile(cut.deleted[gap]).items():
             query[feature] = query.get(feature, 0.0) + weight
@@ -101,7 +100,7 @@ class MarkerIndex:
         each: int,
         bonus: Callable[[str], Vectors] | None = None,
     ) -> list[str]:
-        """For each gap, the markers that best suit its content and the marker that stood there.
+        """The `each` markers of highest `suitability` for each gap, in one flat list.
 
         `bonus` gives, for a deleted marker, something to add to the score of each of `markers`.
         """

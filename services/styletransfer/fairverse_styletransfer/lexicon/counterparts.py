@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fairverse.storage.files import read_json, write_json
 from fairverse.verse.sentiment import Label
-from fairverse_styletransfer.drg.delete import LIGHT, Salience
+from fairverse_styletransfer.drg.delete import FUNCTION_WORDS, Salience
 
 Family = Mapping[Label, Sequence[str]]
 """Words of one form and one field of meaning, by their sentiment."""
@@ -37,14 +37,15 @@ class Counterparts:
         return (style, word) in self._by_word
 
     def sharpened(self, salience: Salience, style: Label) -> Salience:
-        """With more for listed words, and none for small ones that only keep a style company."""
+        """Salience doubled for listed words, without the n-grams that hold a function word."""
         return {
             gram: value * (_LISTED_SALIENCE if self.lists(gram, style) else 1)
             for gram, value in salience.items()
-            if LIGHT.isdisjoint(gram.removeprefix("no ").removeprefix("not ").split())
+            if FUNCTION_WORDS.isdisjoint(gram.removeprefix("no ").removeprefix("not ").split())
         }
 
     def are_kin(self, old: str, new: str) -> bool:
+        """Whether `new` is a listed counterpart of `old`, in any other sentiment."""
         return any(
             new in self.of(old, source, target)
             for source in (Label.NEGATIVE, Label.POSITIVE)
@@ -59,7 +60,6 @@ class Counterparts:
     @classmethod
     def load(cls, folder: Path) -> "Counterparts":
         """A model that was trained without them knows no word."""
-        families = (
-            read_json(folder / COUNTERPARTS)["families"] if (folder / COUNTERPARTS).exists() else []
-        )
+        path = folder / COUNTERPARTS
+        families = read_json(path)["families"] if path.exists() else []
         return cls([{Label(style): own.split() for style, own in f.items()} for f in families])

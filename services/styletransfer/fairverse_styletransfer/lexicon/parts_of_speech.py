@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fairverse.storage.files import read_json, write_json
 from fairverse.verse.text import fold, words
-from fairverse_styletransfer.drg.delete import LIGHT, Cut
+from fairverse_styletransfer.drg.delete import FUNCTION_WORDS, Cut
 
 _FILE = "forms.json"
 _VERBS = frozenset({"VB", "VBP", "VBZ", "VBD"})
@@ -55,7 +55,7 @@ class PartsOfSpeech:
             return False
         if first == "and":
             return "JJ" in self._tags(second)
-        return first not in LIGHT and bool(self._tags(first) & _NOUNS)
+        return first not in FUNCTION_WORDS and bool(self._tags(first) & _NOUNS)
 
     def _tags(self, word: str) -> set[str]:
         return {tag for tag, found in self._by_tag.items() if word in found}

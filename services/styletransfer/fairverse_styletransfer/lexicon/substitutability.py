@@ -1,4 +1,4 @@
-"""Whether one phrase can stand where another did, judged by the small words found beside each.
+"""Syntactic similarity: the cosine of distributional vectors over a word's immediate neighbours.
 
 "Fears" and "fearless" are near in meaning, but follow and lead to different words.
 """
@@ -14,14 +14,14 @@ import numpy as np
 from fairverse.verse.text import WORD, fold, words
 from fairverse_models.runtime import Vectors
 
-ROLES = "roles.npz"
+VECTORS_FILE = "roles.npz"
 
 _TOKEN = re.compile(rf"{WORD.pattern}|[,;:.!?]")
-_SMALL_WORDS = 120
-_FEWEST_SIGHTINGS = 4
+_CONTEXT_TOKENS = 120
+_MIN_COUNT = 4
 _WIDTH = 16
-# What is assumed of a word that was not seen.
-_UNSURE = 0.4
+# The similarity of a word that is out of the vocabulary.
+_UNKNOWN_SIMILARITY = 0.4
 
 
 class Substitutability:
@@ -32,10 +32,11 @@ class Substitutability:
 
     @classmethod
     def learn(cls, verses: Iterable[str]) -> "Substitutability":
+        """PCA of the square-rooted distribution of frequent tokens on each side of a word."""
         lines = [["^", *_TOKEN.findall(fold(verse)), "$"] for verse in verses]
         seen = Counter(token for line in lines for token in line)
-        columns = {token: at for at, (token, _) in enumerate(seen.most_common(_SMALL_WORDS))}
-        rows = {w: at for at, w in enumerate(w for w, n in seen.items() if n >= _FEWEST_SIGHTINGS)}
+        columns = {token: at for at, (token, _) in enumerate(seen.most_common(_CONTEXT_TOKENS))}
+        rows = {w: at for at, w in enumerate(w for w, n in seen.items() if n >= _MIN_COUNT)}
         counts = np.zeros((2, len(rows), len(columns) + 1))
         for (first, second), count in Counter(p for line in lines for p in pairwise(line)).items():
             for side, word, beside in ((0, second, first), (1, first, second)):
@@ -48,7 +49,7 @@ class Substitutability:
         return cls(list(rows), sides.astype(np.float32))
 
     def vectors(self, phrases: Sequence[str]) -> Vectors:
-        """A phrase follows what its first word does, and leads to what its last word does."""
+        """(phrases, 2 * width): the first word's left context, and the last word's right context."""
         split = [words(phrase) or [""] for phrase in phrases]
         halves = [
             self._sides[side, [self._rows.get(found[end], -1) for found in split]]
@@ -59,18 +60,18 @@ class Substitutability:
     def __call__(self, old: str, new: str) -> float:
         """From -1 to 1."""
         first, second = self.vectors([old, new])
-        return float(first @ second) if first.any() and second.any() else _UNSURE
+        return float(first @ second) if first.any() and second.any() else _UNKNOWN_SIMILARITY
 
     def save(self, folder: Path) -> None:
         steps = np.round(15 * self._sides[:, :-1]).astype(np.int8)
         np.savez_compressed(
-            folder / ROLES, words=np.array(" ".join(self._rows).encode()), sides=steps
+            folder / VECTORS_FILE, words=np.array(" ".join(self._rows).encode()), sides=steps
         )
 
     @classmethod
     def load(cls, folder: Path) -> "Substitutability":
         """A bundle of format 1 has none, and then knows no word."""
-        if not (folder / ROLES).exists():
+        if not (folder / VECTORS_FILE).exists():
             return cls([], np.zeros((2, 0, _WIDTH), dtype=np.float32))
-        with np.load(folder / ROLES) as stored:
+        with np.load(folder / VECTORS_FILE) as stored:
             return cls(stored["words"].item().decode().split(), stored["sides"] / np.float32(15))

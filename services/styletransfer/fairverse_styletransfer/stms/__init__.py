@@ -1,1 +1,1 @@
-"""STMS: one decoder that changes several styles at once."""
+"""STMS (Style Transfer for Multiple Styles): one decoder that changes several styles at once."""

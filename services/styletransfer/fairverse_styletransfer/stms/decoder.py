@@ -1,4 +1,4 @@
-"""Changes several styles in one pass, and keeps the candidate that has most of them."""
+"""Decodes several styles in one pass, and reranks the beam by how many of them each has."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,19 +11,19 @@ from fairverse.verse.sentiment import Label, Score
 from fairverse.verse.text import words
 from fairverse_styletransfer.diction.rules import agrees, diction_of, paraphrase
 from fairverse_styletransfer.drg.delete import Cut
-from fairverse_styletransfer.drg.rewriter import Critic, fit, moved
+from fairverse_styletransfer.drg.rewriter import Critic, moved_towards, target_score
 from fairverse_styletransfer.guards import Guards, is_readable
 from fairverse_styletransfer.seq2seq import Hypotheses, Seq2Seq
 from fairverse_styletransfer.stms.edits import align_edits
-from fairverse_styletransfer.stms.hints import Embed, Likeness, StmsHints
+from fairverse_styletransfer.stms.hints import Embed, PhraseScore, StmsHints
 from fairverse_styletransfer.stms.masking import DICTION, SENTIMENT, StyleMasker, Values, question
 
 _BEAM = 6
 _SLACK = 2
 # With no hints, it will put "love" or "joy" in any gap.
-_LEAST_LIKENESS = -7.0
+_MIN_PHRASE_SCORE = -7.0
 _SENTIMENT_WEIGHT = 4.0
-_HELPING = frozenset("do does did o oh lo".split())
+_FILLERS = frozenset("do does did o oh lo".split())
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class _Job:
     """The verse's value of each style that is asked for."""
     content: Cut
     fixed: frozenset[str]
-    """Words that washing took out, but that already suit the diction wanted."""
+    """Words that masking took out, but that already suit the diction wanted."""
 
 
 class StmsDecoder:
@@ -42,14 +42,14 @@ class StmsDecoder:
         folder: Path,
         critic: Critic,
         detector: Detector,
-        likeness: Likeness,
+        likeness: PhraseScore,
         *,
         prose: bool = False,
         embed: Embed | None = None,
     ) -> None:
-        self._critic, self._detector, self._likeness = critic, detector, likeness
-        self._washer, self._generator = StyleMasker.load(folder), Seq2Seq(folder)
-        self._hints = StmsHints(self._washer, likeness, embed)
+        self._classify, self._detector, self._scorer = critic, detector, likeness
+        self._masker, self._model = StyleMasker.load(folder), Seq2Seq(folder)
+        self._hints = StmsHints(self._masker, likeness, embed)
         self._slack = None if prose else _SLACK
 
     def rewrite(self, verses: Sequence[str], wanted: Values, n: int = 1) -> list[Rewrite]:
@@ -60,30 +60,27 @@ class StmsDecoder:
             for at, verse in enumerate(verses)
             if is_readable(verse) and (job := self._prepare(verse, scores.get(verse), wanted))
         }
-        questions = [self._question(job, wanted) for job in jobs.values()]
-        answers = self._generator(questions, _BEAM, lambda tokens: len(tokens) + 6)
-        drafts = {
-            at: list(self._usable(jobs[at], own)) for at, own in zip(jobs, answers, strict=True)
+        prompts = [self._prompt(job, wanted) for job in jobs.values()]
+        answers = self._model(prompts, _BEAM, lambda tokens: len(tokens) + 6)
+        candidates = {
+            at: list(self._candidates(jobs[at], own)) for at, own in zip(jobs, answers, strict=True)
         }
-        scores |= self._scores([text for found in drafts.values() for text, _, _ in found], wanted)
+        scores |= self._scores(
+            [text for found in candidates.values() for text, _, _ in found], wanted
+        )
         rewrites = [Rewrite.unchanged(verse) for verse in verses]
         for at, job in jobs.items():
             ranked = []
-            for text, merit, trace in drafts[at]:
+            for text, score, trace in candidates[at]:
                 if SENTIMENT in wanted:
-                    merit += _SENTIMENT_WEIGHT * fit(scores[text], Label(wanted[SENTIMENT]))
-                ranked.append(
-                    (
-                        len(self._lacking(job.own, text, scores.get(text), wanted)),
-                        -merit,
-                        text,
-                        trace,
+                    score += _SENTIMENT_WEIGHT * target_score(
+                        scores[text], Label(wanted[SENTIMENT])
                     )
-                )
+                missed = self._lacking(job.own, text, scores.get(text), wanted)
+                ranked.append((len(missed), -score, text, trace))
             ranked.sort(key=lambda row: row[:3])
-            if ranked and ranked[0][0] < sum(
-                job.own[style] != value for style, value in wanted.items()
-            ):
+            missed_before = sum(job.own[style] != value for style, value in wanted.items())
+            if ranked and ranked[0][0] < missed_before:
                 best, *others = dict.fromkeys(row[2] for row in ranked if row[0] == ranked[0][0])
                 rewrites[at] = Rewrite(best, True, ranked[0][3], tuple(others[: n - 1]))
         return rewrites
@@ -102,7 +99,7 @@ class StmsDecoder:
 
     def _scores(self, texts: Sequence[str], wanted: Values) -> dict[str, Score]:
         distinct = list(dict.fromkeys(texts)) if SENTIMENT in wanted else []
-        return dict(zip(distinct, self._critic(distinct), strict=True)) if distinct else {}
+        return dict(zip(distinct, self._classify(distinct), strict=True)) if distinct else {}
 
     def _values(self, verse: str, score: Score | None, wanted: Values) -> Values:
         def value_of(style: str) -> str:
@@ -110,7 +107,7 @@ class StmsDecoder:
                 return score.label
             if style == DICTION:
                 return diction_of(verse)
-            evidence = self._washer.evidence(verse, style)
+            evidence = self._masker.evidence(verse, style)
             # A verse with no marker at all has not got the value that is wanted.
             return max(evidence, key=lambda value: (evidence[value], value != wanted[style]))
 
@@ -122,7 +119,8 @@ class StmsDecoder:
             for style, value in self._values(text, score, wanted).items()
             if value != wanted[style]
             and not (
-                style == SENTIMENT and moved(Label(own[style]), Label(value), Label(wanted[style]))
+                style == SENTIMENT
+                and moved_towards(Label(own[style]), Label(value), Label(wanted[style]))
             )
         ]
 
@@ -132,36 +130,35 @@ class StmsDecoder:
             return None
         people = [verse[mention.start : mention.end] for mention in self._detector.find(verse)]
         unwanted = {s: value for s, value in own.items() if s == DICTION or value != wanted[s]}
-        content = self._washer(verse, unwanted, people)
+        content = self._masker(verse, unwanted, people)
         suits = own.get(DICTION) == wanted.get(DICTION)
         fixed = {*words(verse)} - {*words(content.verse)} if suits else set()
         return _Job(verse, own, content, frozenset(fixed))
 
-    def _question(self, job: _Job, wanted: Values) -> str:
+    def _prompt(self, job: _Job, wanted: Values) -> str:
         unwanted = {style: value for style, value in job.own.items() if value != wanted[style]}
         hints = [self._hints(old, unwanted, wanted) for old in job.content.deleted]
         return question(job.content, wanted, hints)
 
-    def _usable(self, job: _Job, answers: Hypotheses) -> Iterator[tuple[str, float, Trace]]:
-        """The candidates that wash back to the same words in any order, with one more for each gap."""
+    def _candidates(self, job: _Job, answers: Hypotheses) -> Iterator[tuple[str, float, Trace]]:
+        """The outputs that keep the content words, in any order, and add one word for each gap."""
         guards, content = Guards(job.verse, self._detector, self._slack), job.content
-        kept = _plain_words(" ".join(content.pieces))
-        for answer, fluency in answers:
+        kept = _content_words(" ".join(content.pieces))
+        for answer, log_prob in answers:
             cut, fills = align_edits(job.verse, answer)
-            found = _plain_words(text := cut.filled(fills))
+            found = _content_words(text := cut.filled(fills))
             added = list((found - kept).elements())
             if not (cut.gaps and kept <= found and len(added) == len(content.gaps)):
                 continue
             if not job.fixed <= {*words(text)}:
                 continue
-            likeness = [
-                self._likeness([old], [new])
-                for old, new in zip(content.deleted, added, strict=True)
-            ]
-            merit, suits = fluency + sum(likeness), min(likeness, default=0.0) >= _LEAST_LIKENESS
-            if suits and (agrees(text) or not agrees(job.verse)) and guards.allow(text):
-                yield text, merit, Trace(content.content, tuple(cut.deleted), tuple(fills))
+            pairs = zip(content.deleted, added, strict=True)
+            scores = [self._scorer([old], [new]) for old, new in pairs]
+            similar = min(scores, default=0.0) >= _MIN_PHRASE_SCORE
+            if similar and (agrees(text) or not agrees(job.verse)) and guards.allow(text):
+                trace = Trace(content.content, tuple(cut.deleted), tuple(fills))
+                yield text, log_prob + sum(scores), trace
 
 
-def _plain_words(text: str) -> Counter[str]:
-    return Counter("a" if w == "an" else w for w in words(paraphrase(text)) if w not in _HELPING)
+def _content_words(text: str) -> Counter[str]:
+    return Counter("a" if w == "an" else w for w in words(paraphrase(text)) if w not in _FILLERS)

@@ -1,4 +1,4 @@
-"""Carries a decoder's changes of wording onto the verse as its writer typed it."""
+"""Aligns the decoder's output with the input word by word, and extracts the edits."""
 
 from difflib import SequenceMatcher
 

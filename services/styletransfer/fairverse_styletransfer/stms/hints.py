@@ -1,4 +1,4 @@
-"""The words that the joint decoder is offered for each gap."""
+"""Retrieves replacement words for each masked marker. STMS as published has no such step."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -10,30 +10,30 @@ from fairverse.verse.prosody import scan
 from fairverse_models.runtime import Vectors
 from fairverse_styletransfer.stms.masking import HINTS_FOR_EACH_GAP, StyleMasker, Values
 
-Likeness = Callable[[Sequence[str], Sequence[str]], float]
+PhraseScore = Callable[[Sequence[str], Sequence[str]], float]
 Embed = Callable[[Sequence[str]], Vectors]
 
 _STRONGEST, _NEAREST = 800, 12
 
 
 class StmsHints:
-    def __init__(self, washer: StyleMasker, likeness: Likeness, embed: Embed | None) -> None:
-        self._washer, self._likeness, self._embed = washer, likeness, embed
+    def __init__(self, washer: StyleMasker, likeness: PhraseScore, embed: Embed | None) -> None:
+        self._masker, self._scorer, self._embed = washer, likeness, embed
         self._markers = cache(self._embedded)
 
     def __call__(self, old: str, own: Values, wanted: Values) -> list[str]:
         """The word's counterparts, or else the wanted value's markers that are most like it."""
-        if not self._washer.hinted:
+        if not self._masker.hinted:
             return []
         syllables = scan(old).syllables
         return nlargest(
             HINTS_FOR_EACH_GAP,
-            self._washer.listed(old, own, wanted) or self._nearest(old, own, wanted),
-            lambda new: self._likeness([old], [new]) - abs(scan(new).syllables - syllables),
+            self._masker.listed(old, own, wanted) or self._nearest(old, own, wanted),
+            lambda new: self._scorer([old], [new]) - abs(scan(new).syllables - syllables),
         )
 
     def _nearest(self, old: str, own: Values, wanted: Values) -> list[str]:
-        if not (self._embed and (style := self._washer.style_of(old, own))):
+        if not (self._embed and (style := self._masker.style_of(old, own))):
             return []
         markers, vectors = self._markers(style, wanted[style])
         rows = np.argsort(-(vectors @ self._embed([old])[0]), kind="stable")[:_NEAREST]
@@ -41,7 +41,7 @@ class StmsHints:
 
     def _embedded(self, style: str, value: str) -> tuple[list[str], Vectors]:
         assert self._embed
-        salience = self._washer.markers[style][value]
+        salience = self._masker.markers[style][value]
         markers = nlargest(_STRONGEST, salience, salience.__getitem__)
         # A value may have no markers, and there must be something to embed.
         return markers, self._embed([*markers, value])[:-1]

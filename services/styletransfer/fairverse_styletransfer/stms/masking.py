@@ -1,6 +1,6 @@
-"""The content of a verse, with its styles washed out.
+"""Masks the style markers of a verse, leaving the content (z, equation 2) for the STMS decoder.
 
-The paper translates into French and back. In its place, diction is paraphrased away by rule, and
+The paper back-translates through French. In its place, diction is paraphrased away by rule, and
 every other style's markers are masked.
 """
 
@@ -16,7 +16,7 @@ from fairverse.storage.files import read_json, write_json
 from fairverse.verse.sentiment import Label
 from fairverse.verse.text import words
 from fairverse_styletransfer.diction.rules import paraphrase
-from fairverse_styletransfer.drg.delete import LIGHT, Cut, Salience, Span, delete
+from fairverse_styletransfer.drg.delete import FUNCTION_WORDS, Cut, Salience, Span, delete
 from fairverse_styletransfer.lexicon.counterparts import COUNTERPARTS, Counterparts
 
 DICTION, SENTIMENT = "diction", "sentiment"
@@ -27,8 +27,8 @@ HINTS_FOR_EACH_GAP = 3
 
 _FILE = "styles.json"
 _THRESHOLD = 4.0
-_WEAKEST = 1.5
-_FEWEST_SIGHTINGS = 3
+_MIN_SALIENCE = 1.5
+_MIN_COUNT = 3
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class StyleMasker:
     """False for a decoder that was trained with no hints, and so stored no counterparts."""
 
     def __call__(self, verse: str, own: Values, keep: Sequence[str] = ()) -> Cut:
-        """Takes out the styles in `own`, which gives the verse's value of each. `keep` are phrases."""
+        """Masks the styles in `own`, the verse's value of each, but no phrase in `keep`."""
         text = paraphrase(verse) if DICTION in own else verse
         kept = [(at, at + len(phrase)) for phrase in keep if (at := text.find(phrase)) >= 0]
         gaps: list[Span] = []
@@ -50,7 +50,7 @@ class StyleMasker:
         return Cut(text, tuple(sorted(gaps))).word_by_word(())
 
     def listed(self, word: str, own: Values, wanted: Values) -> list[str]:
-        """What may fill the gap that a marker of sentiment left."""
+        """The listed counterparts of a sentiment marker, in the wanted sentiment."""
         if SENTIMENT not in own:
             return []
         return self.counterparts.of(word, Label(own[SENTIMENT]), Label(wanted[SENTIMENT]))
@@ -80,7 +80,7 @@ class StyleMasker:
 
 
 def learn_markers(texts: Mapping[str, Sequence[str]]) -> dict[str, Salience]:
-    """For each value of a style, how many times likelier each word is there than in the others."""
+    """Each word's salience for each value of a style: its smoothed count ratio against the rest."""
     counts = {
         value: Counter(w for text in own for w in words(text)) for value, own in texts.items()
     }
@@ -91,14 +91,14 @@ def learn_markers(texts: Mapping[str, Sequence[str]]) -> dict[str, Salience]:
         odds = {
             word: round((count + 1) / ((everywhere[word] - count) * scale + 1), 1)
             for word, count in own.items()
-            if count >= _FEWEST_SIGHTINGS and word not in LIGHT and not slurs_in(word)
+            if count >= _MIN_COUNT and word not in FUNCTION_WORDS and not slurs_in(word)
         }
-        learned[value] = {word: found for word, found in odds.items() if found >= _WEAKEST}
+        learned[value] = {word: found for word, found in odds.items() if found >= _MIN_SALIENCE}
     return learned
 
 
 def question(content: Cut, wanted: Values, hints: Sequence[Sequence[str]] = ()) -> str:
-    """The values in the order of their styles' names, and then the content.
+    """The decoder's prompt: the target values, sorted by style name, and then the content.
 
     A gap is "_", or with hints "_bright clear sunny_".
     """

@@ -1,11 +1,13 @@
-"""Learns the markers, and teaches the generator to put a verse's own markers back."""
+"""Learns the attribute markers, and tunes T5 with LoRA to restore a verse's deleted markers."""
 
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
+from torch import Tensor
 
 from fairverse.storage.files import replacing, write_json
 from fairverse.verse.sentiment import Label
@@ -51,7 +53,7 @@ class RewriterRecipe:
 
 @dataclass(frozen=True)
 class Markers:
-    """All that Delete and Retrieve learn."""
+    """What Delete and Retrieve learn. `memory` is each style's retrieval index."""
 
     threshold: float
     salience: dict[Label, Salience]
@@ -72,7 +74,7 @@ class Markers:
             style: [
                 cut
                 for verse in verses[style]
-                if _is_teachable(cut := delete(verse, own, threshold).word_by_word(own))
+                if _is_trainable(cut := delete(verse, own, threshold).word_by_word(own))
             ]
             for style, own in salience.items()
         }
@@ -90,8 +92,8 @@ class Markers:
             folder / MARKERS,
             {"threshold": self.threshold, "word_by_word": True, "salience": self.salience},
         )
-        for style, memory in self.memory.items():
-            memory.save(folder / f"{style}.npz")
+        for style, index in self.memory.items():
+            index.save(folder / f"{style}.npz")
 
 
 def train_rewriter(
@@ -101,36 +103,28 @@ def train_rewriter(
     every = [verse for own in verses.values() for verse in own]
     counterparts = learn_counterparts(every)
     markers = Markers.learn(verses, recipe.threshold, counterparts)
-    cuts, memory = markers.cuts, markers.memory
+    cuts, indexes = markers.cuts, markers.memory
     plain = plain_words(verses[Label.NEUTRAL], markers.salience)
     listed = {word for word in plain if counterparts.lists(word, Label.NEUTRAL)}
     neutral = (
         delete_any(v, listed if listed.intersection(words(v)) else plain)
         for v in verses[Label.NEUTRAL][:: len(verses[Label.NEUTRAL]) // _MOST_NEUTRAL + 1]
     )
-    cuts[Label.NEUTRAL] = [cut for cut in neutral if _is_teachable(cut)]
-    memory[Label.NEUTRAL] = MarkerIndex.learn(cuts[Label.NEUTRAL])
+    cuts[Label.NEUTRAL] = [cut for cut in neutral if _is_trainable(cut)]
+    indexes[Label.NEUTRAL] = MarkerIndex.learn(cuts[Label.NEUTRAL])
     rng, tokens = random.Random(seed), Tokens(base_folder(recipe.model.base))
     examples = []
     for style, share in _SHARES.items():
         wanted = min(len(cuts[style]), round(share * recipe.steps * recipe.batch))
         for cut in rng.sample(cuts[style], wanted):
-            asked = prompt.question(
-                cut, style, _hints(cut, style, memory[style], counterparts, rng)
-            )
-            source, target = tokens([asked, prompt.answer(cut)])
+            hints = _hints(cut, style, indexes[style], counterparts, rng)
+            source, target = tokens([prompt.question(cut, style, hints), prompt.answer(cut)])
             examples.append((source, target))
     torch.manual_seed(seed)
     model = lora.build(recipe.model)
 
-    def loss(batch: list[Example]) -> torch.Tensor:
-        sources = lora.pad([source for source, _ in batch], 0, device())
-        targets = lora.pad([target for _, target in batch], -100, device())
-        output = model(
-            input_ids=sources, attention_mask=sources != 0, labels=targets, use_cache=False
-        )
-        value: torch.Tensor = output.loss
-        return value
+    def loss(batch: list[Example]) -> Tensor:
+        return teacher_forced(model, batch)[0]
 
     planned = batches(
         examples, recipe.batch, recipe.steps, seed, lambda e: len(e[0]) + 2 * len(e[1])
@@ -145,16 +139,24 @@ def train_rewriter(
     return markers.counts
 
 
-def _is_teachable(cut: Cut) -> bool:
+def teacher_forced(model: Any, batch: Sequence[Example]) -> tuple[Tensor, Tensor, Tensor]:
+    """T5's cross-entropy, its logits (batch, time, vocabulary) and the targets' mask (batch, time)."""
+    sources = lora.pad([source for source, _ in batch], 0, device())
+    targets = lora.pad([target for _, target in batch], -100, device())
+    output = model(input_ids=sources, attention_mask=sources != 0, labels=targets, use_cache=False)
+    return output.loss, output.logits, targets >= 0
+
+
+def _is_trainable(cut: Cut) -> bool:
     return 0 < len(cut.gaps) <= prompt.MOST_GAPS and len(words(cut.verse)) <= 14
 
 
 def _hints(
-    cut: Cut, style: Label, memory: MarkerIndex, counterparts: Counterparts, rng: random.Random
+    cut: Cut, style: Label, index: MarkerIndex, counterparts: Counterparts, rng: random.Random
 ) -> list[str]:
-    """A listed marker is hidden among its own family, as it will be when the other style is cut."""
+    """Noisy retrieved markers for training: the true one is mixed in with its synonyms, or absent."""
     each = prompt.RETRIEVED_FOR_EACH_GAP
-    hints = memory.retrieve(cut, memory, each)
+    hints = index.retrieve(cut, index, each)
     for gap, marker in enumerate(cut.deleted):
         family = counterparts.of(marker, style, style)
         for at, word in enumerate(rng.sample(family, min(each, len(family))), gap * each):

@@ -13,7 +13,7 @@ from fairverse_styletransfer.lexicon.counterparts import Counterparts
 from fairverse_styletransfer.lexicon.parts_of_speech import PartsOfSpeech
 
 _TABLE = Path(__file__).with_name("counterparts.tsv")
-_FEWEST_SIGHTINGS = 4
+_MIN_COUNT = 4
 # The first tag of each is the form in the table. A row of any other part is not inflected.
 _TAGS = {
     "noun": ("NN", "NNS"),
@@ -23,7 +23,7 @@ _TAGS = {
 
 
 def learn_counterparts(verses: Iterable[str]) -> Counterparts:
-    used, families = _used(verses), []
+    used, families = _vocabulary(verses), []
     for _, row in read_table(_TABLE, ["part", *LABELS]):
         for tag in ("", *_TAGS.get(row["part"], ())[1:]):
             family = {
@@ -37,15 +37,15 @@ def learn_counterparts(verses: Iterable[str]) -> Counterparts:
 
 def learn_forms(verses: Iterable[str]) -> PartsOfSpeech:
     forms = defaultdict(set)
-    for word in _used(verses):
+    for word in _vocabulary(verses):
         for tag in _tags_of(word):
             forms[tag].add(word)
     return PartsOfSpeech(forms)
 
 
-def _used(verses: Iterable[str]) -> set[str]:
+def _vocabulary(verses: Iterable[str]) -> set[str]:
     counts = Counter(word for verse in verses for word in words(verse))
-    return {word for word, count in counts.items() if count >= _FEWEST_SIGHTINGS}
+    return {word for word, count in counts.items() if count >= _MIN_COUNT}
 
 
 def _inflected(lemmas: list[str], tag: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Teaches the LSTM to write a verse again from its content and its markers."""
+"""Trains the LSTM of appendix A.3 to reconstruct a verse from its content and its markers."""
 
 import random
 from collections import Counter
@@ -17,7 +17,7 @@ from fairverse_styletransfer.drg.training.generator import Markers
 
 Example = tuple[list[int], list[int]]
 
-# Li et al. swap a marker for a like one this often, or the model would only learn to copy it in.
+# Denoising: markers are swapped for similar ones this often, or the model would only learn to copy.
 _NOISE = 0.1
 _MAX_NORM = 3.0
 
@@ -41,9 +41,9 @@ def train_paper_rewriter(
     model = Lstm([word for word, _ in counts.most_common(recipe.vocabulary)])
     examples: list[Example] = []
     for style, cuts in markers.cuts.items():
-        memory = markers.memory[style]
+        index = markers.memory[style]
         for cut in cuts:
-            given = memory.retrieve(cut, memory, 1) if rng.random() < _NOISE else cut.deleted
+            given = index.retrieve(cut, index, 1) if rng.random() < _NOISE else cut.deleted
             examples.append((model.question(cut, given), [EDGE, *model.ids(cut.verse), EDGE]))
 
     def loss(batch: list[Example]) -> torch.Tensor:

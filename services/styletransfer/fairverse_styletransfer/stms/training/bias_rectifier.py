@@ -1,4 +1,7 @@
-"""The Bias Rectifier: were most archaic verses sad, a decoder would learn that to be archaic is to be sad."""
+"""The paper's "Bias Rectifier": labels each corpus for the other styles, and oversamples.
+
+If most archaic verses were sad, the decoder would otherwise learn that archaic means sad.
+"""
 
 import random
 from collections import defaultdict
@@ -33,7 +36,7 @@ def cross_label(corpora: Corpora, labellers: Mapping[str, Labeller]) -> list[Row
 
 
 def balance(rows: Sequence[Row], seed: int) -> list[Row]:
-    """Repeats the rows of each combination of values until it has as many as the commonest."""
+    """Duplicates the rows of each combination of values until it has as many as the commonest."""
     cells = defaultdict(list)
     for row in random.Random(seed).sample(rows, len(rows)):
         cells[frozenset(row.values.items())].append(row)

@@ -1,4 +1,4 @@
-"""Teaches one decoder to write a verse again from its washed content and the values of its styles."""
+"""The paper's "Feedback-based Style Generation": tunes T5 to reconstruct a masked verse."""
 
 import random
 from collections.abc import Callable, Mapping, Sequence
@@ -17,8 +17,9 @@ from fairverse_models import lora
 from fairverse_models.hub import base_folder
 from fairverse_models.runtime import Tokens
 from fairverse_models.spec import ModelSpec
-from fairverse_models.training import batches, device, fit
+from fairverse_models.training import batches, fit
 from fairverse_styletransfer.diction.rules import change_diction, diction_of
+from fairverse_styletransfer.drg.training.generator import Example, teacher_forced
 from fairverse_styletransfer.drg.training.lexicon import learn_counterparts
 from fairverse_styletransfer.stms.masking import (
     DICTION,
@@ -32,14 +33,14 @@ from fairverse_styletransfer.stms.training.bias_rectifier import Corpora, Row, b
 from fairverse_styletransfer.stms.training.feedback import StyleClassifier, train_style_classifier
 
 Ask = Callable[[Row, random.Random], tuple[str, Row]]
-"""Makes the decoder's question for a row, and gives the row with only the styles that it names."""
-_Example = tuple[list[int], list[int], Row]
+"""Makes the decoder's prompt for a row, and gives the row with only the styles that it names."""
+_Example = tuple[Example, Row]
 
 _TEXTS_FOR_EACH_STYLE = 24_000
 _LONGEST = 32
 _ONE_STYLE = 0.35
 # The verse already has the value wanted, so that its markers are left in.
-_UNWASHED = 0.12
+_UNMASKED = 0.12
 _REORDERED = 0.12
 
 
@@ -47,11 +48,11 @@ _REORDERED = 0.12
 class JointRecipe:
     model: ModelSpec
     warm_steps: int
-    """Of reconstruction alone. Feedback on a decoder that cannot yet write teaches it only tricks."""
+    """Of reconstruction alone: an untrained decoder would only learn to fool the classifiers."""
     steps: int
     """With the feedback and the rectifier."""
     feedback: float = 0.3
-    """The weight of each classifier's loss."""
+    """The weight of each classifier's loss in equation 4."""
     weights: Mapping[str, float] = field(default_factory=dict)
     """In place of `feedback`, by style."""
     rectify: bool = True
@@ -83,9 +84,9 @@ def train_joint(
     """Writes the model to `folder`, and gives the rows of each combination before they are balanced.
 
     `start` is a trained model to go on from, in place of a warm-up. Models beside each other share
-    their warm-up. `ask` is for data that has true sources, and so needs no washing.
+    their warm-up. `ask` is for parallel data, which needs no masking.
     """
-    washer = _washer(corpora, StyleMasker.load(start) if start else StyleMasker({}))
+    masker = _learn_masker(corpora, StyleMasker.load(start) if start else StyleMasker({}))
     rng = random.Random(seed)
     tokens = Tokens(base_folder(recipe.model.base))
     sample = {style: _sample(own, rng) for style, own in corpora.items()}
@@ -98,46 +99,35 @@ def train_joint(
     }
     rows = cross_label(sample, {s: partial(_label, c, tokens) for s, c in classifiers.items()})
 
-    def teach(
+    def train(
         model: Any, rows: Sequence[Row], steps: int, weights: Mapping[str, float], out: Path
     ) -> None:
         rng = random.Random(f"{seed} {steps}")
         asked = [
-            (ask or partial(_washed, washer))(r, rng)
+            (ask or partial(_masked_prompt, masker))(r, rng)
             for r in rng.choices(rows, k=steps * recipe.batch)
         ]
-        examples = [(tokens([text])[0], tokens([row.text])[0], row) for text, row in asked]
-        short = [example for example in examples if len(example[1]) <= _LONGEST]
-        planned = batches(short, recipe.batch, steps, seed, lambda example: 2 * len(example[1]))
+        examples = [((tokens([text])[0], tokens([row.text])[0]), row) for text, row in asked]
+        short = [(pair, row) for pair, row in examples if len(pair[1]) <= _LONGEST]
+        planned = batches(short, recipe.batch, steps, seed, lambda example: 2 * len(example[0][1]))
         loss = partial(_loss, model, [(s, classifiers[s], w) for s, w in weights.items() if w])
-        fit(
-            model,
-            planned,
-            loss,
-            recipe.rate / (2 if weights else 1),
-            out.name,
-            out.with_suffix(".checkpoint"),
-        )
+        rate = recipe.rate / (2 if weights else 1)
+        fit(model, planned, loss, rate, out.name, out.with_suffix(".checkpoint"))
         with replacing(out) as partly:
             lora.save(model, recipe.model, partly)
-            washer.save(partly)
+            masker.save(partly)
 
     warm = start or folder.with_name("warm")
     if not warm.exists():
-        teach(model, rows, recipe.warm_steps, {}, warm)
+        train(model, rows, recipe.warm_steps, {}, warm)
     weights = {style: recipe.weights.get(style, recipe.feedback) for style in corpora}
-    teach(
-        lora.load(warm),
-        balance(rows, seed) if recipe.rectify else rows,
-        recipe.steps,
-        weights,
-        folder,
-    )
+    rectified = balance(rows, seed) if recipe.rectify else rows
+    train(lora.load(warm), rectified, recipe.steps, weights, folder)
     cells = [" ".join(value for _, value in sorted(row.values.items())) for row in rows]
     return {cell: cells.count(cell) for cell in sorted(set(cells))}
 
 
-def _washer(corpora: Corpora, known: StyleMasker) -> StyleMasker:
+def _learn_masker(corpora: Corpora, known: StyleMasker) -> StyleMasker:
     learned = {
         s: learn_markers(own) for s, own in corpora.items() if s not in (DICTION, *known.markers)
     }
@@ -166,7 +156,7 @@ def _label(classifier: StyleClassifier, tokens: Tokens, texts: Sequence[str]) ->
     return classifier.label(tokens(texts))
 
 
-def _washed(washer: StyleMasker, row: Row, rng: random.Random) -> tuple[str, Row]:
+def _masked_prompt(masker: StyleMasker, row: Row, rng: random.Random) -> tuple[str, Row]:
     styles = sorted(row.values)
     named = rng.sample(
         styles, 1 if rng.random() < _ONE_STYLE else rng.randint(min(2, len(styles)), len(styles))
@@ -176,14 +166,14 @@ def _washed(washer: StyleMasker, row: Row, rng: random.Random) -> tuple[str, Row
     if DICTION in values and rng.random() < _REORDERED and len(found := text.split()) > 3:
         at = rng.randrange(1, len(found) - 2)
         source = " ".join([*found[:at], found[at + 1], found[at], *found[at + 2 :]])
-    washed = {s: value for s, value in values.items() if s == DICTION or rng.random() > _UNWASHED}
-    content = washer(source, washed)
+    masked = {s: value for s, value in values.items() if s == DICTION or rng.random() > _UNMASKED}
+    content = masker(source, masked)
     hints = []
     for word in content.deleted:
-        family = washer.listed(word, washed, washed)
-        # Only sentiment has counterparts, so another style's marker is hidden among its fellows.
-        if (style := washer.style_of(word, washed)) and style != SENTIMENT:
-            family = list(washer.markers[style][washed[style]])
+        family = masker.listed(word, masked, masked)
+        # Only sentiment has counterparts, so another style's marker is mixed with its others.
+        if (style := masker.style_of(word, masked)) and style != SENTIMENT:
+            family = list(masker.markers[style][masked[style]])
         own = (
             [*rng.sample(family, min(len(family), HINTS_FOR_EACH_GAP - 1)), word] if family else []
         )
@@ -195,16 +185,13 @@ def _washed(washer: StyleMasker, row: Row, rng: random.Random) -> tuple[str, Row
 
 
 def _loss(
-    model: Any, critics: Sequence[tuple[str, StyleClassifier, float]], batch: list[_Example]
+    model: Any, classifiers: Sequence[tuple[str, StyleClassifier, float]], batch: list[_Example]
 ) -> torch.Tensor:
-    """Equation 4 of the paper: the decoder's loss, and each classifier's with its own weight."""
-    sources = lora.pad([source for source, _, _ in batch], 0, device())
-    targets = lora.pad([target for _, target, _ in batch], -100, device())
-    output = model(input_ids=sources, attention_mask=sources != 0, labels=targets, use_cache=False)
-    loss: torch.Tensor = output.loss
-    if critics:
-        chances = output.logits.softmax(-1) * (targets >= 0)[..., None]
-        for style, classifier, weight in critics:
-            wanted = [row.values.get(style) for _, _, row in batch]
-            loss = loss + weight * classifier.feedback(chances, wanted)
+    """Equation 4: the decoder's cross-entropy (equation 3) plus each classifier's weighted loss."""
+    loss, logits, mask = teacher_forced(model, [pair for pair, _ in batch])
+    if classifiers:
+        probabilities = logits.softmax(-1) * mask[..., None]
+        for style, classifier, weight in classifiers:
+            wanted = [row.values.get(style) for _, row in batch]
+            loss = loss + weight * classifier.feedback(probabilities, wanted)
     return loss

@@ -1,4 +1,4 @@
-"""One convolutional classifier for each style. It reads tokens, or a decoder's odds of them."""
+"""The paper's "Style Specific Classifiers": one CNN a style, whose loss is fed back to the decoder."""
 
 import random
 from collections.abc import Mapping, Sequence
@@ -27,6 +27,7 @@ class StyleClassifier(nn.Module):
         self.output = nn.Linear(3 * _FILTERS, len(values))
 
     def _logits(self, embedded: Tensor) -> Tensor:
+        """(batch, time, embedding) -> (batch, values)."""
         pooled = [convolve(embedded.mT).relu().amax(-1) for convolve in self.filters]
         logits: Tensor = self.output(torch.cat(pooled, dim=1))
         return logits
@@ -35,7 +36,7 @@ class StyleClassifier(nn.Module):
         return self._logits(self.embedding(lora.pad(list(rows), 0, device())))
 
     def feedback(self, chances: Tensor, wanted: Sequence[str | None]) -> Tensor:
-        """The loss of a decoder's output, (batch, time, vocabulary), over the rows that want a value."""
+        """Cross-entropy on soft tokens, `chances` (batch, time, vocabulary); a None row adds 0."""
         labels = [-1 if value is None else self.values.index(value) for value in wanted]
         logits = self._logits(chances @ self.embedding.weight)
         total = nn.functional.cross_entropy(
@@ -52,13 +53,10 @@ class StyleClassifier(nn.Module):
 
 
 def train_style_classifier(rows: Mapping[str, Rows], vocabulary: int, seed: int) -> StyleClassifier:
-    """`rows` has each value's texts as tokens. The result is frozen."""
+    """Trains on each value's token ids (equation 1) with balanced classes, and freezes the model."""
     torch.manual_seed(seed)
-    model, rng, most = (
-        StyleClassifier(list(rows), vocabulary),
-        random.Random(seed),
-        max(map(len, rows.values())),
-    )
+    model, rng = StyleClassifier(list(rows), vocabulary), random.Random(seed)
+    most = max(map(len, rows.values()))
     examples = [
         (row, at) for at, own in enumerate(rows.values()) for row in rng.choices(own, k=most)
     ]

@@ -1,9 +1,9 @@
-"""Two styles at once against one after the other, with the feedback and the rectifier on and off.
+"""STMS against sequential transfer, with ablations of classifier feedback and the Bias Rectifier.
 
-    python benchmarks/transfer/joint.py DATA WORK verse|formality|styleptb [WARM_STEPS STEPS]
+    python benchmarks/transfer/stms.py DATA WORK verse|formality|styleptb [WARM_STEPS STEPS]
 
 A chain is the same decoder asked for one style at a time, so both have had the same training.
-Styles are judged by logistic regressions over words and pairs, which no decoder has met.
+Styles are judged by logistic regressions over unigrams and bigrams, which no decoder has met.
 """
 
 import random
@@ -95,7 +95,7 @@ def verse_task(build: Build) -> Task:
             t for t, judged in zip(sad, diction(sad), strict=True) if diction_of(t) == judged == own
         ][:_INPUTS]
         found = [
-            text for text, lifted in zip(found, not_negative(found), strict=True) if not lifted
+            text for text, passes in zip(found, not_negative(found), strict=True) if not passes
         ]
         inputs += [
             (text, {"sentiment": "positive", "diction": wanted}) for text in found[: _INPUTS // 2]
@@ -103,7 +103,7 @@ def verse_task(build: Build) -> Task:
 
     def sentiment(texts: Sequence[str]) -> list[str]:
         """As for one style, a verse that is no longer negative counts."""
-        return ["positive" if lifted else "negative" for lifted in not_negative(texts)]
+        return ["positive" if passes else "negative" for passes in not_negative(texts)]
 
     return Task(
         verse_corpora(styled_verses(build)), inputs, {"sentiment": sentiment, "diction": diction}
@@ -149,7 +149,7 @@ def formality_task(build: Build) -> Task:
 
 
 def styleptb_task(build: Build) -> Task:
-    """Its pairs are true ones, so the source is given as it is, with no washing."""
+    """StylePTB is parallel, so the source is given as it is, with no masking."""
 
     def read(name: str) -> list[tuple[str, str, Values]]:
         rows = []
@@ -157,9 +157,7 @@ def styleptb_task(build: Build) -> Task:
             asked, target = line.split("\t")
             tense, voice, source = asked.split(" ", 2)
             values = {"tense": _TENSES.get(tense), "voice": _VOICES.get(voice)}
-            rows.append(
-                (source, target, {style: value for style, value in values.items() if value})
-            )
+            rows.append((source, target, {style: v for style, v in values.items() if v}))
         return rows
 
     corpora: dict[str, dict[str, list[str]]] = {
