@@ -1,7 +1,7 @@
 """Runs a stored model with CTranslate2: int8 on a CPU, half precision on CUDA.
 
 Activations are quantised row by row, so an answer does not depend on the rest of its batch. It does
-depend on the instruction set: AVX2 and AVX-512 round differently, and can decide a close call apart.
+depend on the processor: the int8 matrix product differs between AVX2 and AVX-512 with VNNI.
 """
 
 import hashlib

@@ -65,17 +65,14 @@ class StmsDecoder:
         candidates = {
             at: list(self._candidates(jobs[at], own)) for at, own in zip(jobs, answers, strict=True)
         }
-        scores |= self._scores(
-            [text for found in candidates.values() for text, _, _ in found], wanted
-        )
+        scores |= self._scores([text for own in candidates.values() for text, _, _ in own], wanted)
         rewrites = [Rewrite.unchanged(verse) for verse in verses]
         for at, job in jobs.items():
             ranked = []
             for text, score, trace in candidates[at]:
                 if SENTIMENT in wanted:
-                    score += _SENTIMENT_WEIGHT * target_score(
-                        scores[text], Label(wanted[SENTIMENT])
-                    )
+                    target = Label(wanted[SENTIMENT])
+                    score += _SENTIMENT_WEIGHT * target_score(scores[text], target)
                 missed = self._lacking(job.own, text, scores.get(text), wanted)
                 ranked.append((len(missed), -score, text, trace))
             ranked.sort(key=lambda row: row[:3])

@@ -171,7 +171,7 @@ def _masked_prompt(masker: StyleMasker, row: Row, rng: random.Random) -> tuple[s
     hints = []
     for word in content.deleted:
         family = masker.listed(word, masked, masked)
-        # Only sentiment has counterparts, so another style's marker is mixed with its others.
+        # Only sentiment has counterparts, so another style's marker is mixed with random ones.
         if (style := masker.style_of(word, masked)) and style != SENTIMENT:
             family = list(masker.markers[style][masked[style]])
         own = (
