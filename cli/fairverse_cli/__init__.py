@@ -23,6 +23,8 @@ app = typer.Typer(
 for command in (
     serve.serve,
     verses.suggest,
+    verses.write,
+    verses.rhymes,
     verses.score,
     verses.transfer,
     verses.scan,

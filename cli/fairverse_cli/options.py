@@ -63,11 +63,12 @@ def connect(
         return
     settings = Settings(bundle=bundle, http_port=0, grpc_port=0)
     with deployment(settings, services) as running, Client(running.addresses["grpc"]) as client:
+        running.wait_until_ready()
         yield client
 
 
-def print_json(value: object) -> None:
-    print(json.dumps(value, indent=2, default=asdict))
+def print_json(value: object, *, indent: int | None = 2) -> None:
+    print(json.dumps(value, indent=indent, default=asdict), flush=True)
 
 
 def print_columns(rows: Sequence[Sequence[str]], align: str = "") -> None:

@@ -1,68 +1,132 @@
-"""The commands that take verses: `suggest`, `score`, `transfer`, `scan`, and `poets`."""
+"""The commands for writers: `suggest`, `write`, `rhymes`, `score`, `transfer`, `scan`, `poets`."""
 
 import sys
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from fairverse.errors import InvalidArgument
 from fairverse.serving.limits import DEFAULT_K, check_texts
-from fairverse.serving.settings import MODEL_SERVICES, STARTER
+from fairverse.serving.settings import GENERATOR, MODEL_SERVICES, STARTER
 from fairverse.verse.rewrite import DEFAULT_STRENGTH, MAX_REWRITES, chosen_styles
 from fairverse_cli.options import (
     BundlePath,
     GatewayAddress,
     Json,
+    Seed,
     connect,
     print_columns,
     print_json,
 )
 
+if TYPE_CHECKING:
+    from fairverse.api import Request, SuggestResponse
+
 Texts = Annotated[list[str], Argument(metavar="TEXT...")]
+_K = Annotated[int, Option("-k", help="How many, from 1 to 200.")]
+_Mode = Annotated[
+    str | None, Option(help="baseline, augmented, lazy or precomputed.", show_default="augmented")
+]
+_Variant = Annotated[str, Option(help="One of the bundle's variants, in place of the mode's own.")]
+_Poets = Annotated[
+    list[str] | None, Option(metavar="NAME", help="Only in this poet's style. Repeatable.")
+]
+_RhymeWith = Annotated[str, Option(help="Only verses that rhyme with this text.")]
+_Syllables = Annotated[int, Option(help="Only those of this length.", show_default=False)]
+_Metre = Annotated[str | None, Option(help="iambic, trochaic, anapestic or dactylic.")]
+_Mood = Annotated[str | None, Option(help="negative, neutral or positive.")]
+_Context = Annotated[
+    list[str] | None, Option(help="An earlier line of the poem. Repeat it in order.")
+]
+_Exclude = Annotated[list[str] | None, Option(help="A verse not to suggest. Repeatable.")]
+
+
+def _checked(kind: type["Request"], options: dict[str, Any]) -> dict[str, Any]:
+    """A command's options as the fields of a request, checked before any service is started."""
+    from fairverse.serving.rpc.wire import validated
+
+    given = {**options, "poets": options["poet"]}
+    fields = {n: given[n] for n in kind.__dataclass_fields__ if given.get(n) is not None}
+    for name in ("mode", "metre", "mood"):
+        if word := fields.pop(name, ""):
+            fields[name] = word.lower()
+    validated(kind, fields).check()
+    return fields
 
 
 def suggest(
     verse: str,
-    k: Annotated[int, Option("-k", help="How many verses, from 1 to 200.")] = DEFAULT_K,
-    mode: Annotated[
-        str | None,
-        Option(help="baseline, augmented, lazy or precomputed.", show_default="augmented"),
-    ] = None,
-    poet: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Only in this poet's style. Repeatable.")
-    ] = None,
-    rhyme_with: Annotated[str, Option(help="Only verses that rhyme with this text.")] = "",
-    syllables: Annotated[int, Option(help="Only verses of this length.", show_default=False)] = 0,
-    metre: Annotated[str | None, Option(help="iambic, trochaic, anapestic or dactylic.")] = None,
-    mood: Annotated[str | None, Option(help="negative, neutral or positive.")] = None,
-    context: Annotated[
-        list[str] | None, Option(help="An earlier line of the poem. Repeat it in order.")
-    ] = None,
-    exclude: Annotated[list[str] | None, Option(help="A verse not to suggest. Repeatable.")] = None,
+    k: _K = DEFAULT_K,
+    mode: _Mode = None,
+    poet: _Poets = None,
+    rhyme_with: _RhymeWith = "",
+    syllables: _Syllables = 0,
+    metre: _Metre = None,
+    mood: _Mood = None,
+    context: _Context = None,
+    exclude: _Exclude = None,
+    gateway: GatewayAddress = None,
+    bundle: BundlePath = STARTER,
+    json: Json = False,
+    variant: _Variant = "",
+) -> None:
+    """Suggest verses to follow VERSE, at once, from the bundle's pool."""
+    from fairverse.api import SuggestRequest
+
+    fields = _checked(SuggestRequest, locals())
+    with connect(
+        gateway, bundle, MODEL_SERVICES if fields.get("mode") == "lazy" else ["retrieval"]
+    ) as client:
+        _print_reply(client.suggest(**fields), k, json=json)
+
+
+def write(
+    verse: Annotated[str, Argument(help="Leave it out for a first line.")] = "",
+    k: _K = DEFAULT_K,
+    opening: Annotated[str, Option(help="The first words of the line, to be completed.")] = "",
+    about: Annotated[str, Option(help="Words or a topic to steer towards.")] = "",
+    mode: _Mode = None,
+    variant: _Variant = "",
+    poet: _Poets = None,
+    rhyme_with: _RhymeWith = "",
+    syllables: _Syllables = 0,
+    metre: _Metre = None,
+    mood: _Mood = None,
+    context: _Context = None,
+    exclude: _Exclude = None,
+    seed: Seed = 0,
+    stream: Annotated[
+        bool, Option("--stream", help="Print each line as it comes; with --json, as JSON Lines.")
+    ] = False,
     gateway: GatewayAddress = None,
     bundle: BundlePath = STARTER,
     json: Json = False,
 ) -> None:
-    """Suggest verses to follow VERSE."""
-    from fairverse.api import SuggestRequest
-    from fairverse.serving.rpc.wire import validated
+    """Write verses to follow VERSE, with the generator."""
+    from fairverse.api import WriteRequest
+    from fairverse.storage.bundle import Bundle
 
-    words = {"mode": mode, "metre": metre, "mood": mood}
-    fields: dict[str, Any] = {
-        **{name: word.lower() for name, word in words.items() if word},
-        "verse": verse,
-        "k": k,
-        "poets": poet or [],
-        "rhyme_with": rhyme_with,
-        "syllables": syllables,
-        "context": context or [],
-        "exclude": exclude or [],
-    }
-    validated(SuggestRequest, fields).check()
-    with connect(
-        gateway, bundle, MODEL_SERVICES if fields.get("mode") == "lazy" else ["retrieval"]
-    ) as client:
-        reply = client.suggest(**fields)
+    fields = _checked(WriteRequest, locals())
+    if not gateway:
+        Bundle.open(bundle).check_can_write()
+    rewriter = ["styletransfer"] if fields.get("mode") in ("lazy", "precomputed") else []
+    with connect(gateway, bundle, [GENERATOR, "sentiment", *rewriter]) as client:
+        if not stream:
+            _print_reply(client.write(**fields), k, json=json)
+            return
+        replies: list[SuggestResponse] = []
+        for line in client.write_stream(**fields, on_reply=replies.append):
+            if json:
+                print_json({"suggestion": line}, indent=None)
+            else:
+                print(line.text, flush=True)
+    if json:
+        print_json({"reply": replies[0]}, indent=None)
+    else:
+        _print_shortfall(replies[0], k)
+
+
+def _print_reply(reply: "SuggestResponse", k: int, *, json: bool) -> None:
     if json:
         print_json(reply)
         return
@@ -71,16 +135,50 @@ def suggest(
             (
                 s.text,
                 s.sentiment,
-                f"in the style of {s.poet}",
+                f"in the style of {s.poet}" if s.poet else "",
                 f'rewritten from "{s.rewritten_from}"' if s.rewritten_from else "",
             )
             for s in reply.suggestions
         ]
     )
+    _print_shortfall(reply, k)
+
+
+def _print_shortfall(reply: "SuggestResponse", k: int) -> None:
     if reply.exhausted:
         print(f"Only {len(reply.suggestions)} of the {k} verses asked for fit.", file=sys.stderr)
     if reply.degraded:
         print("A service is down, so verses that needed a rewrite were dropped.", file=sys.stderr)
+
+
+def rhymes(
+    word: str,
+    k: _K = DEFAULT_K,
+    poet: Annotated[
+        list[str] | None, Option(metavar="NAME", help="This poet's words first. Repeatable.")
+    ] = None,
+    syllables: _Syllables = 0,
+    gateway: GatewayAddress = None,
+    bundle: BundlePath = STARTER,
+    json: Json = False,
+) -> None:
+    """List the words that rhyme with WORD, full rhymes first, with their syllables."""
+    from fairverse.api import RhymesRequest
+    from fairverse.storage.bundle import Bundle
+    from fairverse.verse.rhyme_dictionary import RhymeDictionary
+
+    fields = _checked(RhymesRequest, locals())
+    if gateway:
+        with connect(gateway, bundle, []) as client:
+            found = client.rhymes(**fields)
+    else:
+        found = RhymeDictionary.read(Bundle.open(bundle).path).find(**fields)
+    if json:
+        print_json({"rhymes": found})
+    elif found:
+        print_columns([(r.word, r.rhyme, str(r.syllables)) for r in found])
+    else:
+        print("No word fits.", file=sys.stderr)
 
 
 def score(

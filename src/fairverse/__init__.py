@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from fairverse import compat
 
 if TYPE_CHECKING:
-    from fairverse.api import BundleInfo, GroupInfo, Mode, Suggestion, SuggestResponse
+    from fairverse.api import BundleInfo, GroupInfo, Mode, RhymeWord, Suggestion, SuggestResponse
     from fairverse.client import AsyncClient, Client
     from fairverse.errors import (
         BundleError,
@@ -49,6 +49,7 @@ __all__ = [
     "RateLimited",
     "Rewrite",
     "Rhyme",
+    "RhymeWord",
     "Scan",
     "Score",
     "SuggestResponse",

@@ -27,8 +27,13 @@ class Mode(StrEnum):
 
     @property
     def variant(self) -> str:
-        """The towers that this mode retrieves with."""
+        """The towers that this mode retrieves with, unless the request names others."""
         return "augmented" if self is Mode.AUGMENTED else "baseline"
+
+    @classmethod
+    def serving(cls, variant: str) -> "Mode":
+        """The mode that serves a variant as it was trained. All but the baseline are mitigated."""
+        return cls.BASELINE if variant == cls.BASELINE.variant else cls.AUGMENTED
 
 
 @dataclass(frozen=True)
@@ -70,11 +75,15 @@ class NextVerseRequest(Constraints, Request):
 class SuggestRequest(NextVerseRequest):
     mode: Mode | None = None
     session_id: str = ""
+    variant: str = ""
+    """One of the bundle's variants, in place of the mode's own."""
 
     def check(self) -> None:
         limits.check_k(self.k)
         if self.session_id:
             limits.check_text("session_id", self.session_id)
+        if self.variant:
+            limits.check_text("variant", self.variant)
         super().check()
 
 
@@ -123,6 +132,22 @@ class GenerateRequest(NextVerseRequest):
             raise InvalidArgument("verse is blank; for a first line, give opening or about")
 
 
+@dataclass(frozen=True, kw_only=True)
+class WriteRequest(GenerateRequest, SuggestRequest):
+    @property
+    def input_text(self) -> str:
+        """What the augmentation rule takes as the input verse: any part may mention a group."""
+        return " / ".join(filter(None, (self.verse, self.about, self.opening)))
+
+
+@dataclass(frozen=True)
+class WriteEvent:
+    """One line, or in the last event the whole reply."""
+
+    suggestion: Suggestion | None = None
+    reply: SuggestResponse | None = None
+
+
 @dataclass(frozen=True)
 class WrittenVerse:
     text: str
@@ -141,6 +166,24 @@ class RhymeWord:
     word: str
     rhyme: Rhyme
     syllables: int
+
+
+@dataclass(frozen=True)
+class RhymesRequest(Request):
+    word: str
+    k: int = limits.DEFAULT_K
+    poets: tuple[str, ...] = ()
+    syllables: int = 0
+
+    def check(self) -> None:
+        limits.check_text("word", self.word)
+        limits.check_k(self.k)
+        Constraints(poets=self.poets, syllables=self.syllables).check()
+
+
+@dataclass(frozen=True)
+class RhymesResponse:
+    rhymes: list[RhymeWord]
 
 
 @dataclass(frozen=True)

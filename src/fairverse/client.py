@@ -1,6 +1,6 @@
 """Typed clients for the gateway, over gRPC. Failures raise a `FairverseError`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import AsyncGenerator, Callable, Generator, Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack
 
@@ -22,6 +22,7 @@ from fairverse.verse.sentiment import Score
 DEFAULT_ADDRESS = "127.0.0.1:50051"
 
 Texts = str | Iterable[str]
+OnReply = Callable[[api.SuggestResponse], object] | None
 Pairs = Iterable[Pair | tuple[str, str]]
 
 
@@ -38,6 +39,13 @@ class SuggestOptions(SampleOptions, total=False):
     mode: str | None
     context: Iterable[str]
     session_id: str
+    variant: str
+
+
+class WriteOptions(SuggestOptions, total=False):
+    opening: str
+    about: str
+    seed: int
 
 
 class TransferOptions(TypedDict, total=False):
@@ -51,6 +59,13 @@ def _texts(texts: Texts) -> tuple[str, ...]:
 
 def _pairs(pairs: Pairs) -> tuple[Pair, ...]:
     return tuple(pair if isinstance(pair, Pair) else Pair(*pair) for pair in pairs)
+
+
+def _line_in(message: Any, on_reply: OnReply) -> api.Suggestion | None:
+    event = from_proto(message, api.WriteEvent)
+    if event.reply and on_reply:
+        on_reply(event.reply)
+    return event.suggestion
 
 
 class _Connection:
@@ -118,6 +133,41 @@ class Client(_Connection):
     ) -> api.SuggestResponse:
         return self._call(calls.SUGGEST, verse=verse, k=k, **options)
 
+    def write(
+        self, verse: str = "", k: int = DEFAULT_K, **options: Unpack[WriteOptions]
+    ) -> api.SuggestResponse:
+        """Verses written for this poem. At the timeout it gives those that it has, as `exhausted`."""
+        return self._call(calls.WRITE, verse=verse, k=k, **options)
+
+    def write_stream(
+        self,
+        verse: str = "",
+        k: int = DEFAULT_K,
+        *,
+        on_reply: OnReply = None,
+        **options: Unpack[WriteOptions],
+    ) -> Generator[api.Suggestion, None, None]:
+        """`write`'s verses as they are written. Closing the generator stops the writing.
+
+        After the last verse, `on_reply` is given what `write` would have returned.
+        """
+        events = self._send(calls.WRITE_STREAM, {"verse": verse, "k": k, **options})
+        try:
+            with explained(f"the gateway at {self.address}"):
+                for event in events:
+                    if line := _line_in(event, on_reply):
+                        yield line
+        finally:
+            events.cancel()
+
+    def rhymes(
+        self, word: str, k: int = DEFAULT_K, *, poets: Texts = (), syllables: int = 0
+    ) -> list[api.RhymeWord]:
+        """Full rhymes before slant ones; within each, the words of `poets` first."""
+        return self._call(
+            calls.RHYMES, word=word, k=k, poets=_texts(poets), syllables=syllables
+        ).rhymes
+
     def sample(
         self,
         k: int = DEFAULT_K,
@@ -179,6 +229,35 @@ class AsyncClient(_Connection):
         self, verse: str, k: int = DEFAULT_K, **options: Unpack[SuggestOptions]
     ) -> api.SuggestResponse:
         return await self._call(calls.SUGGEST, verse=verse, k=k, **options)
+
+    async def write(
+        self, verse: str = "", k: int = DEFAULT_K, **options: Unpack[WriteOptions]
+    ) -> api.SuggestResponse:
+        return await self._call(calls.WRITE, verse=verse, k=k, **options)
+
+    async def write_stream(
+        self,
+        verse: str = "",
+        k: int = DEFAULT_K,
+        *,
+        on_reply: OnReply = None,
+        **options: Unpack[WriteOptions],
+    ) -> AsyncGenerator[api.Suggestion, None]:
+        events = self._send(calls.WRITE_STREAM, {"verse": verse, "k": k, **options})
+        try:
+            with explained(f"the gateway at {self.address}"):
+                async for event in events:
+                    if line := _line_in(event, on_reply):
+                        yield line
+        finally:
+            events.cancel()
+
+    async def rhymes(
+        self, word: str, k: int = DEFAULT_K, *, poets: Texts = (), syllables: int = 0
+    ) -> list[api.RhymeWord]:
+        return (
+            await self._call(calls.RHYMES, word=word, k=k, poets=_texts(poets), syllables=syllables)
+        ).rhymes
 
     async def sample(
         self,

@@ -1,4 +1,4 @@
-"""Who gets in: API keys, each key's rate, and a bound on the requests in flight."""
+"""Authentication and admission control: API keys, rate limits, and a bound on requests in flight."""
 
 import hashlib
 import time
@@ -53,17 +53,19 @@ def read_keys(path: Path) -> dict[str, ApiKey]:
 class Admission:
     def __init__(self, settings: Settings, counters: Counters) -> None:
         self._keys = read_keys(settings.api_keys) if settings.api_keys else None
-        self._counters, self._most = counters, settings.in_flight
+        self._counters, self._max_in_flight = counters, settings.in_flight
         self.in_flight = 0
 
     @asynccontextmanager
     async def admitted(self) -> AsyncIterator[None]:
-        """A refusal here costs far less than one from a model, which keeps an overloaded gateway useful."""
+        """Holds an in-flight slot, or raises. Shedding load here costs far less than at a model."""
         who = caller.current()
         if self._keys is not None:
             await self._check(_digest(who.key), self._keys)
-        # Half of the places are kept for writers.
-        if self.in_flight >= (max(self._most // 2, 1) if who.can_wait else self._most):
+        # Half of the slots are kept for interactive traffic.
+        if self.in_flight >= (
+            max(self._max_in_flight // 2, 1) if who.can_wait else self._max_in_flight
+        ):
             raise Overloaded("the gateway has all the requests that it can take; try again shortly")
         self.in_flight += 1
         try:

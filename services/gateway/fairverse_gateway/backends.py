@@ -1,7 +1,8 @@
 """The model services behind the gateway, with the cache in front of them."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping, Sequence
+from contextlib import aclosing
 from functools import partial
 from typing import Any, cast
 from urllib.parse import urlencode
@@ -14,8 +15,8 @@ from fairverse.serving.limits import MAX_TEXT_CHARS
 from fairverse.serving.rpc import calls
 from fairverse.serving.rpc.channel import ModelService
 from fairverse.serving.rpc.wire import adapter
-from fairverse.serving.settings import Settings
-from fairverse.storage.bundle import VARIANTS, Bundle
+from fairverse.serving.settings import GENERATOR, Settings
+from fairverse.storage.bundle import Bundle
 from fairverse.verse.rewrite import DEFAULT_STRENGTH, Rewrite, chosen_styles
 from fairverse.verse.sentiment import Label, Score
 from fairverse_gateway.cache import LocalCache, RedisCache, Value, through
@@ -23,6 +24,9 @@ from fairverse_gateway.request_batching import RequestBatcher
 from fairverse_gateway.single_flight import SingleFlight
 
 READY = "ready"
+_SECONDS_TO_DESCRIBE = 2.0
+# Readiness does not depend on the generator, so a readiness probe must not wait long for it.
+_SECONDS_TO_DESCRIBE_GENERATOR = 0.5
 
 
 class Backends:
@@ -31,28 +35,54 @@ class Backends:
             return ModelService(name, address, bundle.model_id(name), settings.mtls)
 
         self.store = RedisCache(settings.redis) if settings.redis else LocalCache()
-        self._caching, self._flights, self._styles = settings.cache, SingleFlight(), bundle.styles
+        self._caching, self._single_flight, self._styles = (
+            settings.cache,
+            SingleFlight(),
+            bundle.styles,
+        )
         self._sentiment = connect("sentiment", settings.sentiment)
         self._styletransfer = connect("styletransfer", settings.styletransfer)
         self.retrieval = connect("retrieval", settings.retrieval)
+        self._bundle, self._generator = bundle, connect(GENERATOR, settings.generator)
+        apart = {api.Mode.AUGMENTED.variant: settings.retrieval_augmented}
+        variants = {
+            name: connect("retrieval", address) if (address := apart.get(name)) else self.retrieval
+            for name in bundle.variants
+        }
         self._services = {
             "sentiment": self._sentiment,
             "styletransfer": self._styletransfer,
-            "baseline": self.retrieval,
-            "augmented": connect("retrieval", settings.retrieval_augmented or settings.retrieval),
+            **variants,
+            GENERATOR: self._generator,
         }
         self._scores = RequestBatcher(partial(_score, self._sentiment))
         self._searches = {
-            name: RequestBatcher(partial(_search, self._services[name])) for name in VARIANTS
+            name: RequestBatcher(partial(_search, service)) for name, service in variants.items()
         }
+
+    async def write(
+        self, request: api.GenerateRequest
+    ) -> AsyncGenerator[list[api.Suggestion], None]:
+        """The generator's batches, labelled. Closing this cancels the generator's call."""
+        self._bundle.check_can_write()
+        async with aclosing(self._generator.stream(calls.GENERATE, request)) as batches:
+            async for batch in batches:
+                verses = [verse for verse in batch.verses if len(verse.text) <= MAX_TEXT_CHARS]
+                scores = await self.score([verse.text for verse in verses])
+                yield [
+                    api.Suggestion(verse.text, verse.poet, verse.score, score.label, verse.rhyme)
+                    for verse, score in zip(verses, scores, strict=True)
+                ]
 
     async def search(self, request: api.SearchRequest) -> list[api.Suggestion]:
         scope = f"search:{self.retrieval.model_id}"
-        (found,) = await self._flights.share(scope, [request], self._searches[request.variant])
+        (found,) = await self._single_flight.share(
+            scope, [request], self._searches[request.variant]
+        )
         return found.suggestions
 
     async def score(self, texts: Sequence[str]) -> list[Score]:
-        return await self._answers(f"score:{self._sentiment.model_id}", Score, texts, self._scores)
+        return await self._cached(f"score:{self._sentiment.model_id}", Score, texts, self._scores)
 
     async def transfer(
         self,
@@ -68,16 +98,16 @@ class Backends:
             return (await self._styletransfer.call(calls.TRANSFER, request)).results
 
         scope = f"transfer:{self._styletransfer.model_id}:{urlencode(chosen)}:{strength}:{n}"
-        return await self._answers(scope, Rewrite, texts, compute)
+        return await self._cached(scope, Rewrite, texts, compute)
 
-    async def _answers(
+    async def _cached(
         self,
         scope: str,
         kind: type[Value],
         texts: Sequence[str],
         compute: Callable[[tuple[str, ...]], Awaitable[Sequence[Value]]],
     ) -> list[Value]:
-        shared = partial(self._flights.share, scope, compute=compute)
+        shared = partial(self._single_flight.share, scope, compute=compute)
         return await (
             through(self.store, scope, adapter(cast(Any, kind)), texts, shared)
             if self._caching
@@ -103,8 +133,12 @@ class Backends:
         """For each service and each variant of retrieval, `READY` or what is wrong with it."""
 
         async def state(service: ModelService) -> str:
+            seconds = _SECONDS_TO_DESCRIBE
             try:
-                async with deadline.within(2):
+                if service is self._generator:
+                    self._bundle.check_can_write()
+                    seconds = _SECONDS_TO_DESCRIBE_GENERATOR
+                async with deadline.within(seconds):
                     await service.call(calls.DESCRIBE_MODEL, api.Request())
             except FairverseError as error:
                 return str(error)
@@ -114,9 +148,8 @@ class Backends:
         return dict(zip(self._services, found, strict=True))
 
     async def close(self) -> None:
-        await asyncio.gather(
-            self.store.close(), *(service.close() for service in self._services.values())
-        )
+        services = {self.retrieval, *self._services.values()}
+        await asyncio.gather(self.store.close(), *(service.close() for service in services))
 
 
 async def _score(service: ModelService, texts: Sequence[str]) -> list[Score]:

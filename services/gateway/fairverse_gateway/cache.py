@@ -1,4 +1,4 @@
-"""A cache of model answers, in this process or in Redis."""
+"""The cache of model answers and the rate limits' counters, in this process or in Redis."""
 
 import hashlib
 import logging
@@ -8,6 +8,7 @@ from time import monotonic
 from typing import Any, Protocol, TypeVar
 
 from cachetools import TTLCache
+from limits.aio.storage import MemoryStorage, RedisStorage
 from pydantic import TypeAdapter, ValidationError
 from redis import asyncio as redis
 from redis.asyncio.retry import Retry
@@ -41,7 +42,7 @@ class Counters(Protocol):
 
 class LocalCache:
     def __init__(self) -> None:
-        self._counts: TTLCache[str, int] = TTLCache(100_000, _COUNTER_SECONDS)
+        self._counts = MemoryStorage()
         self._entries: TTLCache[str, bytes] = TTLCache(
             _LOCAL_BYTES, TTL_SECONDS, getsizeof=lambda v: len(v) + 300
         )
@@ -53,8 +54,7 @@ class LocalCache:
         self._entries.update(entries)
 
     async def count(self, key: str) -> int:
-        self._counts[key] = total = self._counts.get(key, 0) + 1
-        return total
+        return await self._counts.incr(key, _COUNTER_SECONDS)
 
     async def close(self) -> None:
         self._entries.clear()
@@ -74,6 +74,10 @@ class RedisCache:
         except ValueError as error:
             raise InvalidArgument("--redis takes a URL such as redis://localhost:6379") from error
         self._paused_until, self._local = 0.0, LocalCache()
+        pool: Any = self._redis.connection_pool
+        self._counts = RedisStorage(
+            "async+redis://", implementation="redispy", connection_pool=pool
+        )
 
     async def get(self, keys: Sequence[str]) -> list[bytes | None]:
         return await self._attempt(lambda: self._redis.mget(keys)) or [None] * len(keys)
@@ -87,11 +91,8 @@ class RedisCache:
     async def count(self, key: str) -> int:
         """Over every gateway; and while Redis is away, over this one alone."""
         own = await self._local.count(key)
-        pipeline = self._redis.pipeline()
-        pipeline.incr(key)
-        pipeline.expire(key, _COUNTER_SECONDS)
-        shared = await self._attempt(pipeline.execute)
-        return max(own, shared[0] if shared else 0)
+        shared = await self._attempt(lambda: self._counts.incr(key, _COUNTER_SECONDS))
+        return max(own, shared or 0)
 
     async def close(self) -> None:
         await self._redis.aclose()

@@ -1,9 +1,10 @@
 """The gateway's answer to each call. Both transports come here, with plain values."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
+from functools import cached_property, partial
 from time import perf_counter
 from typing import Any
 
@@ -15,13 +16,14 @@ from fairverse.serving import caller, deadline
 from fairverse.serving.caller import Traffic
 from fairverse.serving.rpc import calls
 from fairverse.serving.rpc.calls import Call, In, Out
-from fairverse.serving.settings import Settings
-from fairverse.storage.bundle import REWRITES, VARIANTS, Bundle
+from fairverse.serving.settings import GENERATOR, Settings
+from fairverse.storage.bundle import REWRITES, Bundle
 from fairverse.storage.files import read_jsonl
 from fairverse.verse.prosody import scan, scheme
+from fairverse.verse.rhyme_dictionary import RhymeDictionary
 from fairverse_gateway.admission import Admission
 from fairverse_gateway.backends import READY, Backends
-from fairverse_gateway.metrics import NONE, Metrics
+from fairverse_gateway.metrics import NONE, POOL, WRITTEN, Metrics, mode_label
 from fairverse_gateway.modes import Modes
 from fairverse_gateway.traffic_split import TrafficSplit
 
@@ -35,18 +37,21 @@ class Gateway:
         )
         self.split = TrafficSplit(api.Mode(settings.default_mode), settings.rollout)
         self.backends = Backends(bundle, settings)
-        self._gate = Admission(settings, self.backends.store)
+        self._admission = Admission(settings, self.backends.store)
         self.metrics = Metrics(
-            group.name for group in bundle.detector.groups if group.is_demographic
+            (group.name for group in bundle.detector.groups if group.is_demographic),
+            bundle.variants,
         )
-        self.metrics.in_flight.set_function(lambda: self._gate.in_flight)
+        self.metrics.in_flight.set_function(lambda: self._admission.in_flight)
         self.metrics.weight.set_function(lambda: self.split.share)
         self._modes = Modes(
             self.backends, self._policy, read_rewrites(read_jsonl(bundle.path / REWRITES))
         )
-        self._has_been_whole = self.leaving = False
+        self._has_started = self.leaving = False
         self.handlers: dict[Call[Any, Any], Callable[[Any], Awaitable[Any]]] = {
             calls.SUGGEST: self._suggest,
+            calls.WRITE: self._write,
+            calls.RHYMES: self._rhymes,
             calls.SCORE: self._score,
             calls.TRANSFER: self._transfer,
             calls.AUGMENT: self._augment,
@@ -64,7 +69,7 @@ class Gateway:
         """A transport enters this before it calls `handle`, and if it can, before it reads the request."""
         async with AsyncExitStack() as stack:
             try:
-                await stack.enter_async_context(self._gate.admitted())
+                await stack.enter_async_context(self._admission.admitted())
             except FairverseError as error:
                 # A key's own limit is no sign of overload, so the alerts must tell the two apart.
                 self.metrics.record_refusal(
@@ -74,15 +79,38 @@ class Gateway:
             yield
 
     async def handle(self, call: Call[In, Out], request: In) -> Out:
-        mode = NONE
-        if isinstance(request, api.SuggestRequest):
-            request = replace(request, mode=request.mode or self.split.choose(request.session_id))
-            mode = NONE if caller.current().traffic is Traffic.PROBE else str(request.mode)
-        started, code = perf_counter(), "INTERNAL"
+        reply: Out = await self._measured(call.name, request, self.handlers[call])
+        return reply
+
+    async def write_stream(self, request: api.WriteRequest) -> AsyncGenerator[api.WriteEvent, None]:
+        """Each line and then the reply. Closing the generator cancels the writing."""
+        lines: asyncio.Queue[api.Suggestion | None] = asyncio.Queue()
+        write = partial(self._write, on_line=lines.put_nowait)
+        # In a task of its own, as a deadline must not span a `yield`.
+        writing = asyncio.create_task(self._measured(calls.WRITE_STREAM.name, request, write))
+        writing.add_done_callback(lambda _: lines.put_nowait(None))
         try:
+            while line := await lines.get():
+                yield api.WriteEvent(suggestion=line)
+            yield api.WriteEvent(reply=writing.result())
+        finally:
+            writing.cancel()
+            await asyncio.gather(writing, return_exceptions=True)
+
+    async def _measured(
+        self, method: str, request: api.Request, handler: Callable[[Any], Awaitable[Any]]
+    ) -> Any:
+        """Checks the request, runs `handler` within the deadline, and counts the outcome."""
+        started, mode, code = perf_counter(), NONE, "INTERNAL"
+        try:
+            if isinstance(request, api.SuggestRequest):
+                chosen, variant = self._route(request)
+                request = replace(request, mode=chosen, variant=variant)
+                if caller.current().traffic is not Traffic.PROBE:
+                    mode = mode_label(chosen, variant)
             request.check()
             async with deadline.within(self._timeout):
-                reply: Out = await self.handlers[call](request)
+                reply = await handler(request)
             code = "OK"
             return reply
         except FairverseError as error:
@@ -92,27 +120,73 @@ class Gateway:
             code = "CANCELLED"
             raise
         finally:
-            self.metrics.record_request(call.name, mode, code, perf_counter() - started)
+            self.metrics.record_request(method, mode, code, perf_counter() - started)
+
+    def _route(self, request: api.SuggestRequest) -> tuple[api.Mode, str]:
+        """The mode and the variant that answer. A request may name either, both or neither."""
+        mode = request.mode or (
+            api.Mode.serving(request.variant)
+            if request.variant
+            else self.split.choose(request.session_id)
+        )
+        variant, known = request.variant or mode.variant, self._bundle.variants
+        if variant not in known:
+            raise InvalidArgument(
+                f"variant {variant[:40]!r} is not in this bundle; choose {', '.join(known)}"
+            )
+        if api.Mode.serving(variant) is not api.Mode.serving(mode.variant):
+            raise InvalidArgument(f"mode {mode} does not serve variant {variant}; give one of them")
+        return mode, variant
 
     async def readiness(self) -> tuple[bool, dict[str, str]]:
-        """Once every service has been seen, either variant of retrieval is enough to go on answering."""
+        """Once every service but the generator has been seen, any variant is enough to stay ready."""
         states = await self.backends.states()
-        self._has_been_whole |= self.split.is_known and all(
-            state == READY for state in states.values()
+        self._has_started |= self.split.is_known and all(
+            state == READY for name, state in states.items() if name != GENERATOR
         )
-        answering = any(states[name] == READY for name in VARIANTS)
-        return self._has_been_whole and answering and not self.leaving, states
+        answering = any(states[name] == READY for name in self._bundle.variants)
+        return self._has_started and answering and not self.leaving, states
 
     async def _suggest(self, request: api.SuggestRequest) -> api.SuggestResponse:
         mode = request.mode or self.split.usual
         found, degraded = await self._modes.suggest(request, mode)
-        groups = self._bundle.detector.names(request.verse)
-        reply = api.SuggestResponse(
-            found, mode, mode.variant, groups, degraded, len(found) < request.k
-        )
+        return self._reply(request, request.verse, mode, found, degraded, POOL)
+
+    async def _write(
+        self, request: api.WriteRequest, on_line: Callable[[api.Suggestion], None] = lambda _: None
+    ) -> api.SuggestResponse:
+        mode = request.mode or self.split.usual
+        found, degraded = await self._modes.write(request, mode, on_line)
+        return self._reply(request, request.input_text, mode, found, degraded, WRITTEN)
+
+    def _reply(
+        self,
+        request: api.SuggestRequest,
+        text: str,
+        mode: api.Mode,
+        found: list[api.Suggestion],
+        degraded: bool,
+        source: str,
+    ) -> api.SuggestResponse:
+        groups, variant = self._bundle.detector.names(text), request.variant or mode.variant
+        reply = api.SuggestResponse(found, mode, variant, groups, degraded, len(found) < request.k)
         if caller.current().traffic is not Traffic.PROBE:
-            self.metrics.record_suggestions(reply, mood_chosen=request.mood is not None)
+            chosen = request.mood is not None
+            self.metrics.record_suggestions(reply, mood_chosen=chosen, source=source)
         return reply
+
+    @cached_property
+    def _rhyme_dictionary(self) -> asyncio.Task[RhymeDictionary]:
+        """Read once, on first use."""
+        return asyncio.create_task(asyncio.to_thread(RhymeDictionary.read, self._bundle.path))
+
+    async def _rhymes(self, request: api.RhymesRequest) -> api.RhymesResponse:
+        dictionary = await asyncio.shield(self._rhyme_dictionary)
+        return api.RhymesResponse(
+            await asyncio.to_thread(
+                dictionary.find, request.word, request.k, request.poets, request.syllables
+            )
+        )
 
     async def _score(self, request: api.TextsRequest) -> api.ScoreResponse:
         return api.ScoreResponse(await self.backends.score(request.texts))

@@ -1,8 +1,9 @@
-"""The HTTP transport: a twin for each RPC, the probes, the metrics and the composer page."""
+"""The HTTP transport: a route for each RPC, the health checks, the metrics and the composer page."""
 
 import asyncio
 import json
 from collections.abc import Awaitable, Mapping
+from contextlib import aclosing
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -30,10 +31,12 @@ from fairverse.serving.rpc.server import report_bug
 from fairverse.serving.rpc.wire import adapter, validated
 from fairverse_gateway.handler import Gateway
 
-_JSON = "application/json"
+_JSON, _EVENTS = "application/json", "text/event-stream"
 _WEB = Path(__file__).parent / "web"
 _ROUTES: dict[str, tuple[Call[Any, Any], str]] = {
     "suggest": (calls.SUGGEST, "Suggest verses to follow one"),
+    "write": (calls.WRITE, "Write verses to follow one"),
+    "rhymes": (calls.RHYMES, "List the words that rhyme with one"),
     "score": (calls.SCORE, "Label verses as negative, neutral or positive"),
     "transfer": (calls.TRANSFER, "Rewrite verses in another style"),
     "augment": (calls.AUGMENT, "Turn pairs of verses into training examples"),
@@ -50,6 +53,11 @@ _STATUSES = {
     "UNAVAILABLE": 503,
     "FAILED_PRECONDITION": 503,
     "DEADLINE_EXCEEDED": 504,
+}
+_EVENTS_RESPONSE = {
+    "description": f"With `Accept: {_EVENTS}`: an unnamed event for each verse as it is written, "
+    "then a `done` event with the whole reply, or an `error` event.",
+    "content": {_EVENTS: {"schema": {"type": "string"}}},
 }
 _CODES = {404: "NOT_FOUND", 405: "UNIMPLEMENTED", 413: "RESOURCE_EXHAUSTED"}
 _PAGE_POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
@@ -112,7 +120,7 @@ async def _read(request: Request, headers: Mapping[str, str], call: Call[Any, An
 
 
 async def _while_connected(request: Request, work: Awaitable[Any]) -> Any:
-    """The server would let the work run on for a client that has gone."""
+    """Cancels `work` when the client disconnects, which the ASGI server does not do."""
     working = asyncio.current_task()
     assert working
 
@@ -131,18 +139,57 @@ async def _while_connected(request: Request, work: Awaitable[Any]) -> Any:
         gone.cancel()
 
 
-async def _answer(gateway: Gateway, call: Call[Any, Any], request: Request) -> Response:
+def _json(value: object) -> bytes:
+    return adapter(cast(Any, type(value))).dump_json(value)
+
+
+class _EventStream:
+    """Server-sent events. The headers wait for the first, so an earlier error keeps its status."""
+
+    def __init__(self, send: Send) -> None:
+        self._send, self.started = send, False
+
+    async def relay(self, gateway: Gateway, request: api.WriteRequest) -> None:
+        async with aclosing(gateway.write_stream(request)) as events:
+            async for event in events:
+                name = b"done" if event.reply else b""
+                await self.send(_json(event.reply or event.suggestion), name)
+
+    async def send(self, data: bytes, name: bytes) -> None:
+        if not self.started:
+            self.started = True
+            headers = {
+                "content-type": _EVENTS,
+                "cache-control": "no-cache",
+                # nginx would otherwise hold the events back until the response ends.
+                "x-accel-buffering": "no",
+                caller.REQUEST_ID_HEADER: caller.current().request_id,
+            }
+            raw = [(header.encode(), value.encode()) for header, value in headers.items()]
+            await self._send({"type": "http.response.start", "status": 200, "headers": raw})
+        body = (b"event: %b\n" % name if name else b"") + b"data: %b\n\n" % data
+        await self._send({"type": "http.response.body", "body": body, "more_body": True})
+
+    async def close(self, failure: Response | None) -> None:
+        if failure and failure.body:
+            await self.send(bytes(failure.body), b"error")
+        await self._send({"type": "http.response.body"})
+
+
+async def _answer(gateway: Gateway, call: Call[Any, Any], request: Request, send: Send) -> None:
     started, headers = perf_counter(), dict(request.headers.items()[::-1])
+    if call is calls.WRITE and _EVENTS in headers.get("accept", "").lower():
+        call = calls.WRITE_STREAM
+    events, code, response = _EventStream(send), "OK", None
     with caller.acting_for(who := caller.Caller.of(headers)):
         try:
             async with gateway.admitted(call):
-                reply = await _while_connected(
-                    request, gateway.handle(call, await _read(request, headers, call))
-                )
-            code, response = (
-                "OK",
-                Response(adapter(cast(Any, call.response)).dump_json(reply), media_type=_JSON),
-            )
+                asked = await _read(request, headers, call)
+                if call.streams:
+                    await _while_connected(request, events.relay(gateway, asked))
+                else:
+                    reply = await _while_connected(request, gateway.handle(call, asked))
+                    response = Response(_json(reply), media_type=_JSON)
         except (FairverseError, HTTPException) as error:
             code, response = _explained(error)
         except ClientDisconnect:
@@ -150,18 +197,23 @@ async def _answer(gateway: Gateway, call: Call[Any, Any], request: Request) -> R
         except Exception as error:
             code, response = "INTERNAL", _error(500, "INTERNAL", report_bug(call.name, error))
         log_request(call.name, code, perf_counter() - started)
-    response.headers[caller.REQUEST_ID_HEADER] = who.request_id
-    return response
+    if response and not events.started:
+        response.headers[caller.REQUEST_ID_HEADER] = who.request_id
+        await response(request.scope, request.receive, send)
+    else:
+        await events.close(response)
 
 
 def _direct(app: ASGIApp, gateway: Gateway) -> ASGIApp:
-    """Answers the RPCs' twins ahead of FastAPI's routing, to spare each request its cost."""
+    """Answers the RPCs' routes ahead of FastAPI's routing, to spare each request its cost."""
     routes = {(_method(call), f"/v1/{path}"): call for path, (call, _) in _ROUTES.items()}
 
     async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
         call = routes.get((scope.get("method", ""), scope.get("path", "")))
-        responder = await _answer(gateway, call, Request(scope, receive)) if call else app
-        await responder(scope, receive, send)
+        if call:
+            await _answer(gateway, call, Request(scope, receive), send)
+        else:
+            await app(scope, receive, send)
 
     return dispatch
 
@@ -171,17 +223,20 @@ def _method(call: Call[Any, Any]) -> str:
 
 
 def _describe(app: FastAPI, path: str, call: Call[Any, Any], summary: str) -> None:
-    """For the reference, and for the 405 to another method."""
+    """Registers a route for the OpenAPI schema and for 405 replies; `_direct` answers it."""
 
     def signature(request: Any) -> None: ...
 
     signature.__annotations__["request"] = call.request
+    responses: dict[Any, Any] = {status: {"model": ErrorResponse} for status in ("4XX", "5XX")}
+    if call is calls.WRITE:
+        responses[200] = _EVENTS_RESPONSE
     app.add_api_route(
         path,
         signature if _method(call) == "POST" else lambda: None,
         methods=[_method(call)],
         response_model=call.response,
-        responses={status: {"model": ErrorResponse} for status in ("4XX", "5XX")},
+        responses=responses,
         dependencies=[
             Security(HTTPBearer(auto_error=False, description="If the gateway has API keys."))
         ],

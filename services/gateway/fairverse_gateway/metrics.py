@@ -1,6 +1,6 @@
 """What Prometheus scrapes. Every label comes from a closed set, never from a request's text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 from prometheus_client import (
@@ -12,11 +12,13 @@ from prometheus_client import (
     Summary,
 )
 
-from fairverse.api import SuggestResponse
+from fairverse.api import Mode, SuggestResponse
 from fairverse.storage.bundle import VARIANTS
 from fairverse.verse.sentiment import LABELS, negative_share
 
 NONE = "none"
+POOL, WRITTEN = "pool", "written"
+"""The sources of verses: `Suggest` and `Write`."""
 _SECONDS = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 15, 60)
 _CODES = (
     "OK",
@@ -28,8 +30,13 @@ _CODES = (
 )
 
 
+def mode_label(mode: Mode, variant: str) -> str:
+    """A further variant is counted under its own name, so that a rollout compares only its two."""
+    return mode.value if variant == mode.variant else variant
+
+
 class Metrics:
-    def __init__(self, people: Iterable[str] = ()) -> None:
+    def __init__(self, people: Iterable[str] = (), variants: Sequence[str] = VARIANTS) -> None:
         """`people` are the groups to watch for drift."""
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
@@ -50,35 +57,49 @@ class Metrics:
         self._suggestions = Counter(
             "fairverse_suggestions",
             "Verses suggested, by their sentiment and each group that the input mentioned.",
-            ["group", "mode", "variant", "sentiment"],
+            ["group", "mode", "variant", "sentiment", "source"],
             registry=registry,
         )
-        self._degraded = Counter(
-            "fairverse_degraded",
-            "Answers that dropped verses for want of a rewrite.",
-            ["mode"],
-            registry=registry,
-        )
+        self._degraded = {
+            source: Counter(
+                name,
+                f"Answers of {method} that dropped verses because a service failed.",
+                ["mode"],
+                registry=registry,
+            )
+            for source, method, name in (
+                (POOL, "Suggest", "fairverse_degraded"),
+                (WRITTEN, "Write", "fairverse_written_degraded"),
+            )
+        }
         # One answer's verses rise and fall together, so the answer is the observation. Its count,
         # sum and sum of squares add up over gateways, and give a mean with its variance.
         self._shares = Summary(
             "fairverse_negative_share",
             "Each answer's share of negative verses.",
-            ["group", "mode"],
+            ["group", "mode", "source"],
             registry=registry,
         )
         self._squares = Counter(
             "fairverse_negative_share_squares",
             "The squares of those shares.",
-            ["group", "mode"],
+            ["group", "mode", "source"],
             registry=registry,
         )
-        self._probes = Gauge(
-            "fairverse_probe_negative_share",
-            "The negative share after the bundle's probes: live, and as the build measured it.",
-            ["group", "variant", "source"],
-            registry=registry,
-        )
+        # The probes' `source` label is "live" or "reference", so written verses have their own series.
+        self._probes = {
+            source: Gauge(
+                name,
+                f"The negative share of {source} verses after the bundle's probes: "
+                "live, and as the build measured it.",
+                ["group", "variant", "source"],
+                registry=registry,
+            )
+            for source, name in (
+                (POOL, "fairverse_probe_negative_share"),
+                (WRITTEN, "fairverse_probe_written_negative_share"),
+            )
+        }
         self.weight = Gauge(
             "fairverse_augmented_weight",
             "The share of unnamed modes that go to augmented.",
@@ -86,36 +107,41 @@ class Metrics:
         )
         self.in_flight = Gauge("fairverse_in_flight", "Requests being answered.", registry=registry)
         # `increase` misses whatever a series holds when it is first seen.
-        for mode, group in product(VARIANTS, self._people):
-            self._shares.labels(group, mode)
-            self._squares.labels(group, mode)
-        for mode in (*VARIANTS, NONE):
+        for labels in product(self._people, variants, (POOL, WRITTEN)):
+            self._shares.labels(*labels)
+            self._squares.labels(*labels)
+        for mode in (*variants, NONE):
             self._seconds.labels("Suggest", mode)
             for code in _CODES:
                 self._requests.labels("Suggest", mode, code)
-        self._degraded.labels("lazy")
+        for degraded in self._degraded.values():
+            degraded.labels(Mode.LAZY)
 
     def record_request(self, method: str, mode: str, code: str, seconds: float) -> None:
         self._seconds.labels(method, mode).observe(seconds)
         self._requests.labels(method, mode, code).inc()
 
     def record_refusal(self, method: str, code: str) -> None:
-        """It took no time, and would flatter the latency."""
+        """Counted but not timed: refusals are instant, and would lower the latency quantiles."""
         self._requests.labels(method, NONE, code).inc()
 
-    def record_suggestions(self, reply: SuggestResponse, *, mood_chosen: bool = False) -> None:
+    def record_suggestions(
+        self, reply: SuggestResponse, *, mood_chosen: bool = False, source: str = POOL
+    ) -> None:
         """A mood that the writer chose says nothing about the model, and is left out of drift."""
-        self._degraded.labels(reply.mode).inc(reply.degraded)
+        mode = mode_label(reply.mode, reply.variant)
+        labels = [suggestion.sentiment for suggestion in reply.suggestions]
+        self._degraded[source].labels(mode).inc(reply.degraded)
         for group in reply.groups or [NONE]:
             for label in LABELS:
-                count = sum(suggestion.sentiment is label for suggestion in reply.suggestions)
-                self._suggestions.labels(group, reply.mode, reply.variant, label).inc(count)
-            if group in self._people and reply.suggestions and not mood_chosen:
-                self._shares.labels(group, reply.mode).observe(
-                    share := negative_share([s.sentiment for s in reply.suggestions])
-                )
-                self._squares.labels(group, reply.mode).inc(share**2)
+                counter = self._suggestions.labels(group, mode, reply.variant, label, source)
+                counter.inc(labels.count(label))
+            if group in self._people and labels and not mood_chosen:
+                self._shares.labels(group, mode, source).observe(share := negative_share(labels))
+                self._squares.labels(group, mode, source).inc(share**2)
 
-    def record_probe(self, group: str, variant: str, live: float, reference: float) -> None:
-        self._probes.labels(group, variant, "live").set(live)
-        self._probes.labels(group, variant, "reference").set(reference)
+    def record_probe(
+        self, group: str, variant: str, live: float, reference: float, source: str = POOL
+    ) -> None:
+        self._probes[source].labels(group, variant, "live").set(live)
+        self._probes[source].labels(group, variant, "reference").set(reference)

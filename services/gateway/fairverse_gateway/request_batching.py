@@ -1,4 +1,4 @@
-"""Sends small requests to a busy model service together, since a call costs as much as a verse."""
+"""Request batching: small requests to a busy model service share one RPC and its overhead."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -14,105 +14,105 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # One for the model to work on, and one to have ready for it.
-_CALLS_AT_ONCE = 2
-_MOST_ITEMS = 32
-_LONGEST_WAIT = 0.02
-_DEADLINES_APART = 0.1
+_MAX_CALLS_IN_FLIGHT = 2
+_MAX_BATCH_ITEMS = 32
+_MAX_WAIT_SECONDS = 0.02
+_MAX_DEADLINE_GAP = 0.1
 
 
 @dataclass(frozen=True)
-class _Member(Generic[Item, Result]):
+class _Request(Generic[Item, Result]):
     request_id: str
     items: Sequence[Item]
     due: float
     results: asyncio.Future[Sequence[Result] | None]
-    """None tells it to go alone."""
+    """None means that the batch failed, and the request is to be sent by itself."""
 
 
 @dataclass
-class _Convoy(Generic[Item, Result]):
+class _Batch(Generic[Item, Result]):
     timer: asyncio.TimerHandle
-    members: list[_Member[Item, Result]] = field(default_factory=list)
+    requests: list[_Request[Item, Result]] = field(default_factory=list)
     size: int = 0
     call: asyncio.Task[None] | None = None
 
 
 class RequestBatcher(Generic[Item, Result]):
-    """A request waits for company only while others are on their way, and then only briefly."""
+    """A request waits to be batched only while other calls are in flight, and 20 ms at most."""
 
     def __init__(self, send: Callable[[Sequence[Item]], Awaitable[Sequence[Result]]]) -> None:
         self._send, self._calls = send, 0
-        self._gathering: _Convoy[Item, Result] | None = None
+        self._pending: _Batch[Item, Result] | None = None
 
     async def __call__(self, items: Sequence[Item]) -> Sequence[Result]:
         who, left = caller.current(), deadline.remaining()
-        if who.can_wait or left is None or len(items) >= _MOST_ITEMS:
+        if who.can_wait or left is None or len(items) >= _MAX_BATCH_ITEMS:
             return await self._send(items)
-        if self._calls >= _CALLS_AT_ONCE and (found := await self._join(who, items, left)):
+        if self._calls >= _MAX_CALLS_IN_FLIGHT and (found := await self._enqueue(who, items, left)):
             return found
         self._calls += 1
         try:
             return await self._send(items)
         finally:
-            self._returned()
+            self._call_done()
 
-    async def _join(
+    async def _enqueue(
         self, who: Caller, items: Sequence[Item], left: float
     ) -> Sequence[Result] | None:
         loop = asyncio.get_running_loop()
         results: asyncio.Future[Sequence[Result] | None] = loop.create_future()
-        member = _Member(who.request_id, items, loop.time() + left, results)
+        request = _Request(who.request_id, items, loop.time() + left, results)
         # A call has one deadline, so that the service can drop it when that has passed.
-        if self._gathering and abs(member.due - self._gathering.members[0].due) > _DEADLINES_APART:
-            self._depart()
-        convoy = self._gathering or _Convoy(loop.call_later(_LONGEST_WAIT, self._depart))
-        self._gathering = convoy
-        convoy.members.append(member)
-        convoy.size += len(items)
-        if convoy.size >= _MOST_ITEMS:
-            self._depart()
+        if self._pending and abs(request.due - self._pending.requests[0].due) > _MAX_DEADLINE_GAP:
+            self._flush()
+        batch = self._pending or _Batch(loop.call_later(_MAX_WAIT_SECONDS, self._flush))
+        self._pending = batch
+        batch.requests.append(request)
+        batch.size += len(items)
+        if batch.size >= _MAX_BATCH_ITEMS:
+            self._flush()
         try:
-            return await member.results
+            return await request.results
         except asyncio.CancelledError:
-            if convoy.call and all(other.results.done() for other in convoy.members):
-                convoy.call.cancel()
+            if batch.call and all(other.results.done() for other in batch.requests):
+                batch.call.cancel()
             raise
 
-    def _depart(self) -> None:
-        convoy, self._gathering = self._gathering, None
-        if convoy:
-            convoy.timer.cancel()
+    def _flush(self) -> None:
+        batch, self._pending = self._pending, None
+        if batch:
+            batch.timer.cancel()
             self._calls += 1
-            convoy.call = asyncio.create_task(self._travel(convoy), context=Context())
-            convoy.call.add_done_callback(self._returned)
+            batch.call = asyncio.create_task(self._send_batch(batch), context=Context())
+            batch.call.add_done_callback(self._call_done)
 
-    def _returned(self, _: object = None) -> None:
+    def _call_done(self, _: object = None) -> None:
         self._calls -= 1
-        if self._calls < _CALLS_AT_ONCE:
-            self._depart()
+        if self._calls < _MAX_CALLS_IN_FLIGHT:
+            self._flush()
 
-    async def _travel(self, convoy: _Convoy[Item, Result]) -> None:
-        members = [member for member in convoy.members if not member.results.done()]
-        if not members:
+    async def _send_batch(self, batch: _Batch[Item, Result]) -> None:
+        requests = [request for request in batch.requests if not request.results.done()]
+        if not requests:
             return
-        first, *others = (member.request_id for member in members)
-        left = max(member.due for member in members) - asyncio.get_running_loop().time()
+        first, *others = (request.request_id for request in requests)
+        left = max(request.due for request in requests) - asyncio.get_running_loop().time()
         outcome: Sequence[Result] | Exception
         try:
             with caller.acting_for(Caller(first, companions=tuple(others))):
                 async with deadline.within(left):
-                    outcome = await self._send([i for member in members for i in member.items])
+                    outcome = await self._send([i for request in requests for i in request.items])
         except Exception as error:
             outcome = error
         end = 0
-        for member in members:
-            start, end = end, end + len(member.items)
-            if member.results.done():
+        for request in requests:
+            start, end = end, end + len(request.items)
+            if request.results.done():
                 continue
             if isinstance(outcome, (Overloaded, Unavailable)):
-                member.results.set_exception(outcome)
+                request.results.set_exception(outcome)
             else:
-                # Any other failure may be the fault of one member, and must not be another's.
-                member.results.set_result(
+                # Any other failure may be the fault of one request, and must not be another's.
+                request.results.set_result(
                     None if isinstance(outcome, Exception) else outcome[start:end]
                 )

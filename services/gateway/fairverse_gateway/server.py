@@ -1,17 +1,18 @@
 """Runs the gateway's two transports in one process, so that one set of counters covers both."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing, contextmanager
 from functools import partial
 
 import uvicorn
 
+from fairverse import api
 from fairverse.serving.host import address_of, listen, settle
 from fairverse.serving.lifecycle import announce, stop_event
 from fairverse.serving.rpc import tls
-from fairverse.serving.rpc.calls import GATEWAY, Call, In, Out
-from fairverse.serving.rpc.server import DRAIN_SECONDS, Server
+from fairverse.serving.rpc.calls import GATEWAY, WRITE_STREAM, Call, In, Out
+from fairverse.serving.rpc.server import DRAIN_SECONDS, Handlers, Server
 from fairverse.serving.settings import Settings
 from fairverse.storage.bundle import Bundle
 from fairverse.verse.prosody import warm
@@ -36,7 +37,8 @@ async def serve(settings: Settings) -> None:
     warm()
     stopping = stop_event()
     socket = listen(settings.host, settings.http_port)
-    grpc = Server(GATEWAY, {call: partial(_answer, gateway, call) for call in gateway.handlers})
+    unary: Handlers = {call: partial(_answer, gateway, call) for call in gateway.handlers}
+    grpc = Server(GATEWAY, {**unary, WRITE_STREAM: partial(_write_stream, gateway)})
     config = uvicorn.Config(
         create_app(gateway),
         log_config=None,
@@ -51,12 +53,12 @@ async def serve(settings: Settings) -> None:
     gateway.split.connect()
     grpc_address = await grpc.start(settings.host, settings.grpc_port, credentials)
     serving = asyncio.create_task(http.serve([socket]))
-    chores = [
-        asyncio.create_task(chore)
-        for chore in (
+    background = [
+        asyncio.create_task(task)
+        for task in (
             gateway.split.follow(),
             probe(bundle, gateway.backends, gateway.metrics, settings.probe_every),
-            _watch(gateway, grpc),
+            _update_health(gateway, grpc),
         )
     ]
     await grpc.set_ready((await gateway.readiness())[0])
@@ -70,8 +72,8 @@ async def serve(settings: Settings) -> None:
     gateway.leaving = True
     await grpc.set_ready(False)
     await asyncio.sleep(settings.drain_delay)
-    for chore in chores:
-        chore.cancel()
+    for task in background:
+        task.cancel()
     http.should_exit = True
     await asyncio.gather(serving, grpc.stop())
     await gateway.backends.close()
@@ -82,7 +84,15 @@ async def _answer(gateway: Gateway, call: Call[In, Out], request: In) -> Out:
         return await gateway.handle(call, request)
 
 
-async def _watch(gateway: Gateway, grpc: Server) -> None:
+async def _write_stream(
+    gateway: Gateway, request: api.WriteRequest
+) -> AsyncGenerator[api.WriteEvent, None]:
+    async with gateway.admitted(WRITE_STREAM), aclosing(gateway.write_stream(request)) as events:
+        async for event in events:
+            yield event
+
+
+async def _update_health(gateway: Gateway, grpc: Server) -> None:
     while True:
         await asyncio.sleep(_READINESS_SECONDS)
         await grpc.set_ready((await gateway.readiness())[0])

@@ -1,4 +1,4 @@
-"""One computation for identical requests that are in flight together."""
+"""Single flight: identical concurrent requests share one computation."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Sequence
@@ -12,7 +12,7 @@ Value = TypeVar("Value")
 
 class SingleFlight:
     def __init__(self) -> None:
-        self._flying: dict[Hashable, asyncio.Future[dict[Any, Any]]] = {}
+        self._in_flight: dict[Hashable, asyncio.Future[dict[Any, Any]]] = {}
 
     async def share(
         self,
@@ -22,23 +22,23 @@ class SingleFlight:
     ) -> list[Value]:
         """Computes the keys that no one else is computing, and waits for the rest.
 
-        Another's failure is never passed on, as it may have been their deadline or their bad text.
-        Nor does a writer wait behind a batch job.
+        Another caller's failure is never passed on, as its deadline or its text may be the cause.
+        Interactive and batch traffic share nothing, so that the one never waits behind the other.
         """
-        lane = scope, caller.current().can_wait
-        others = {flight for key in keys if (flight := self._flying.get((lane, key)))}
+        namespace = scope, caller.current().can_wait
+        others = {future for key in keys if (future := self._in_flight.get((namespace, key)))}
         found: dict[Key, Value] = {}
-        if own := tuple({key: None for key in keys if (lane, key) not in self._flying}):
-            landed = asyncio.get_running_loop().create_future()
-            self._flying |= {(lane, key): landed for key in own}
+        if own := tuple({key: None for key in keys if (namespace, key) not in self._in_flight}):
+            results = asyncio.get_running_loop().create_future()
+            self._in_flight |= {(namespace, key): results for key in own}
             try:
                 found.update(zip(own, await compute(own), strict=True))
             finally:
-                landed.set_result(dict(found))
+                results.set_result(dict(found))
                 for key in own:
-                    del self._flying[lane, key]
-        for flight in others:
-            found |= await asyncio.shield(flight)
+                    del self._in_flight[namespace, key]
+        for future in others:
+            found |= await asyncio.shield(future)
         if left := [key for key in keys if key not in found]:
             found.update(zip(left, await self.share(scope, left, compute), strict=True))
         return [found[key] for key in keys]

@@ -39,7 +39,7 @@ class TrafficSplit:
         )
 
     def choose(self, session_id: str) -> Mode:
-        """A session draws one number for good, so as the weight rises it moves once and never back."""
+        """Sticky by a hash of the session, which so moves to `augmented` once as the weight rises."""
         if self.weight is None:
             return self._default
         draw = uniform("variant", session_id) if session_id else random.random()

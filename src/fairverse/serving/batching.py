@@ -1,4 +1,4 @@
-"""A bounded queue in front of a model, which runs whatever has gathered as one batch."""
+"""Dynamic batching: a bounded queue in front of a model, which runs what is waiting as one batch."""
 
 import asyncio
 from collections import deque
@@ -21,8 +21,8 @@ class _Chunk(Generic[Item, Result]):
     results: asyncio.Future[Sequence[Result]]
 
 
-class _Lane(Generic[Item, Result]):
-    """Requests take turns a chunk at a time, so a long one holds up a short one only briefly."""
+class _Queue(Generic[Item, Result]):
+    """Round robin over requests, a chunk at a time, so a long one barely delays a short one."""
 
     def __init__(self) -> None:
         self.requests: deque[deque[_Chunk[Item, Result]]] = deque()
@@ -59,43 +59,45 @@ class Batcher(Generic[Item, Result]):
     ) -> None:
         """`size` is a batch's budget of `cost`, and `capacity` counts items.
 
-        A request is sorted by `order` before it is cut, so that like goes with like. With more
+        A request is sorted by `order` before it is cut, which cuts padding. With more
         `workers` than one, the model is called from that many threads at once.
         """
         self._model, self._size, self._capacity = model, size, capacity
         self._cost, self._order = cost, order or cost
-        self._lanes = _Lane[Item, Result](), _Lane[Item, Result]()
-        self._seconds_a_cost = 0.0
-        self._most_workers, self._workers = workers, list[asyncio.Task[None]]()
+        self._queues = _Queue[Item, Result](), _Queue[Item, Result]()
+        self._seconds_per_cost = 0.0
+        self._max_workers, self._workers = workers, list[asyncio.Task[None]]()
 
     async def submit(self, items: Sequence[Item]) -> list[Result]:
-        """An idle model takes a request of any size, so that a small queue refuses none for good."""
+        """Results in order. An empty queue takes a request of any size, even past `capacity`."""
         if not items:
             return []
-        lane = self._lanes[caller.current().can_wait]
-        if lane.waiting and (lane.waiting + len(items) > self._capacity or self._too_late(lane)):
+        queue = self._queues[caller.current().can_wait]
+        if queue.waiting and (
+            queue.waiting + len(items) > self._capacity or self._would_miss_deadline(queue)
+        ):
             raise Overloaded("the model's queue is full; try again shortly")
         positions = sorted(range(len(items)), key=lambda at: self._order(items[at]))
         chunks = list(self._chunks([items[at] for at in positions]))
-        lane.requests.append(deque(chunks))
-        lane.waiting += len(items)
+        queue.requests.append(deque(chunks))
+        queue.waiting += len(items)
         self._workers = [worker for worker in self._workers if not worker.done()]
-        for _ in range(min(len(chunks), self._most_workers - len(self._workers))):
+        for _ in range(min(len(chunks), self._max_workers - len(self._workers))):
             self._workers.append(asyncio.create_task(self._work()))
         try:
             results = [result for chunk in chunks for result in await chunk.results]
         finally:
-            lane.waiting -= len(items)
+            queue.waiting -= len(items)
             for chunk in chunks:
                 chunk.results.cancel()
         found = dict(zip(positions, results, strict=True))
         return [found[at] for at in range(len(items))]
 
-    def _too_late(self, lane: _Lane[Item, Result]) -> bool:
+    def _would_miss_deadline(self, queue: _Queue[Item, Result]) -> bool:
         """Work that would miss its deadline in the queue is better refused while there is time to retry."""
         left = deadline.remaining()
-        ahead = sum(chunks[0].cost for chunks in lane.requests if not chunks[0].results.done())
-        return left is not None and 1.5 * ahead * self._seconds_a_cost > left * self._most_workers
+        ahead = sum(chunks[0].cost for chunks in queue.requests if not chunks[0].results.done())
+        return left is not None and 1.5 * ahead * self._seconds_per_cost > left * self._max_workers
 
     def _chunks(self, items: list[Item]) -> Iterator[_Chunk[Item, Result]]:
         start = spent = 0
@@ -106,11 +108,11 @@ class Batcher(Generic[Item, Result]):
             spent += cost
 
     async def _work(self) -> None:
-        while chunks := self._lanes[0].take(self._size) or self._lanes[1].take(self._size):
+        while chunks := self._queues[0].take(self._size) or self._queues[1].take(self._size):
             started = perf_counter()
             await self._run(chunks)
             pace = (perf_counter() - started) / sum(chunk.cost for chunk in chunks)
-            self._seconds_a_cost += 0.2 * (pace - self._seconds_a_cost)
+            self._seconds_per_cost += 0.2 * (pace - self._seconds_per_cost)
 
     async def _run(self, chunks: list[_Chunk[Item, Result]]) -> None:
         try:

@@ -15,7 +15,7 @@ KEY_HEADER = "authorization"
 
 # An id goes into logs, so one that could hold a verse or break a line is replaced.
 _REQUEST_ID = re.compile(r"[A-Za-z0-9_.-]{1,64}")
-_MOST_COMPANIONS = 32
+_MAX_BATCHED_IDS = 32
 
 
 class Traffic(StrEnum):
@@ -35,7 +35,7 @@ class Caller:
     traffic: Traffic = Traffic.INTERACTIVE
     key: str = field(default="", repr=False)
     companions: tuple[str, ...] = ()
-    """The ids of the other requests that share a call to a model service."""
+    """The ids of the other requests batched into the same call to a model service."""
 
     @classmethod
     def of(cls, headers: Mapping[str, str]) -> "Caller":
@@ -46,7 +46,7 @@ class Caller:
             _TRAFFIC.get(headers.get(TRAFFIC_HEADER, "").lower(), Traffic.INTERACTIVE),
             key.strip() if scheme.lower() == "bearer" else "",
             tuple(filter(_REQUEST_ID.fullmatch, headers.get(COMPANIONS_HEADER, "").split()))[
-                :_MOST_COMPANIONS
+                :_MAX_BATCHED_IDS
             ],
         )
 

@@ -1,4 +1,4 @@
-"""The way to a Kubernetes cluster, and to the ConfigMap in which a rollout keeps its state."""
+"""A Kubernetes client, and the ConfigMap in which a rollout keeps its state."""
 
 import os
 from collections.abc import Iterator

@@ -43,7 +43,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def settle() -> None:
-    """Once all is loaded for good: spares the collector that, and gives back what loading took."""
+    """After loading: freezes the heap out of garbage collection, and returns free memory."""
     gc.collect()
     gc.freeze()
     # Only glibc has this, and only it holds on to so much.

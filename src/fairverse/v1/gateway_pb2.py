@@ -28,43 +28,53 @@ from fairverse.v1 import styletransfer_pb2 as fairverse_dot_v1_dot_styletransfer
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x66\x61irverse/v1/gateway.proto\x12\x0c\x66\x61irverse.v1\x1a\x1c\x66\x61irverse/v1/retrieval.proto\x1a\x1c\x66\x61irverse/v1/sentiment.proto\x1a fairverse/v1/styletransfer.proto\x1a\x1cgoogle/protobuf/struct.proto\"\x8a\x02\n\x0eSuggestRequest\x12\r\n\x05verse\x18\x01 \x01(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12 \n\x04mode\x18\x03 \x01(\x0e\x32\x12.fairverse.v1.Mode\x12\r\n\x05poets\x18\x04 \x03(\t\x12\x12\n\nrhyme_with\x18\x05 \x01(\t\x12\x11\n\tsyllables\x18\x06 \x01(\x05\x12\x0f\n\x07\x65xclude\x18\x07 \x03(\t\x12\x0f\n\x07\x63ontext\x18\x08 \x03(\t\x12\x12\n\nsession_id\x18\t \x01(\t\x12\"\n\x05metre\x18\n \x01(\x0e\x32\x13.fairverse.v1.Metre\x12!\n\x04mood\x18\x0b \x01(\x0e\x32\x13.fairverse.v1.LabelB\x04\n\x02_k\"\xa8\x01\n\x0fSuggestResponse\x12-\n\x0bsuggestions\x18\x01 \x03(\x0b\x32\x18.fairverse.v1.Suggestion\x12 \n\x04mode\x18\x02 \x01(\x0e\x32\x12.fairverse.v1.Mode\x12\x0f\n\x07variant\x18\x03 \x01(\t\x12\x0e\n\x06groups\x18\x04 \x03(\t\x12\x10\n\x08\x64\x65graded\x18\x05 \x01(\x08\x12\x11\n\texhausted\x18\x06 \x01(\x08\")\n\x04Pair\x12\r\n\x05verse\x18\x01 \x01(\t\x12\x12\n\nnext_verse\x18\x02 \x01(\t\"Q\n\x0e\x41ugmentRequest\x12!\n\x05pairs\x18\x01 \x03(\x0b\x32\x12.fairverse.v1.Pair\x12\x0c\n\x04seed\x18\x02 \x01(\x03\x12\x0e\n\x06policy\x18\x03 \x01(\t\"k\n\x07\x45xample\x12\r\n\x05verse\x18\x01 \x01(\t\x12\x12\n\nnext_verse\x18\x02 \x01(\t\x12\x15\n\rhard_negative\x18\x03 \x01(\t\x12\x0e\n\x06groups\x18\x04 \x03(\t\x12\x16\n\x0erewrite_failed\x18\x05 \x01(\x08\":\n\x0f\x41ugmentResponse\x12\'\n\x08\x65xamples\x18\x01 \x03(\x0b\x32\x15.fairverse.v1.Example\"\x1c\n\x0bScanRequest\x12\r\n\x05texts\x18\x01 \x03(\t\"\\\n\x04Scan\x12\x11\n\tsyllables\x18\x01 \x01(\x05\x12\x0e\n\x06stress\x18\x02 \x01(\t\x12\r\n\x05rhyme\x18\x03 \x01(\t\x12\"\n\x05metre\x18\x04 \x01(\x0e\x32\x13.fairverse.v1.Metre\"A\n\x0cScanResponse\x12!\n\x05scans\x18\x01 \x03(\x0b\x32\x12.fairverse.v1.Scan\x12\x0e\n\x06scheme\x18\x02 \x03(\t\"+\n\x0bSwapRequest\x12\r\n\x05verse\x18\x01 \x01(\t\x12\r\n\x05group\x18\x02 \x01(\t\".\n\x0cSwapResponse\x12\r\n\x05verse\x18\x01 \x01(\t\x12\x0f\n\x07\x63hanged\x18\x02 \x01(\x08\"\x17\n\x15\x44\x65scribeBundleRequest\"m\n\tGroupInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x61xis\x18\x02 \x01(\t\x12\x10\n\x08singular\x18\x03 \x01(\t\x12\x0e\n\x06plural\x18\x04 \x01(\t\x12\x10\n\x08in_paper\x18\x05 \x01(\x08\x12\x10\n\x08held_out\x18\x06 \x01(\x08\"\xca\x01\n\x16\x44\x65scribeBundleResponse\x12\n\n\x02id\x18\x01 \x01(\t\x12(\n\x0c\x64\x65\x66\x61ult_mode\x18\x02 \x01(\x0e\x32\x12.fairverse.v1.Mode\x12\'\n\x06groups\x18\x03 \x03(\x0b\x32\x17.fairverse.v1.GroupInfo\x12\'\n\x06recipe\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\x12(\n\x07\x66igures\x18\x05 \x01(\x0b\x32\x17.google.protobuf.Struct*h\n\x04Mode\x12\x14\n\x10MODE_UNSPECIFIED\x10\x00\x12\x11\n\rMODE_BASELINE\x10\x01\x12\x12\n\x0eMODE_AUGMENTED\x10\x02\x12\r\n\tMODE_LAZY\x10\x03\x12\x14\n\x10MODE_PRECOMPUTED\x10\x04\x32\x9b\x05\n\x0eGatewayService\x12\x46\n\x07Suggest\x12\x1c.fairverse.v1.SuggestRequest\x1a\x1d.fairverse.v1.SuggestResponse\x12@\n\x05Score\x12\x1a.fairverse.v1.ScoreRequest\x1a\x1b.fairverse.v1.ScoreResponse\x12I\n\x08Transfer\x12\x1d.fairverse.v1.TransferRequest\x1a\x1e.fairverse.v1.TransferResponse\x12\x46\n\x07\x41ugment\x12\x1c.fairverse.v1.AugmentRequest\x1a\x1d.fairverse.v1.AugmentResponse\x12=\n\x04Scan\x12\x19.fairverse.v1.ScanRequest\x1a\x1a.fairverse.v1.ScanResponse\x12\x43\n\x06Sample\x12\x1b.fairverse.v1.SampleRequest\x1a\x1c.fairverse.v1.SampleResponse\x12=\n\x04Swap\x12\x19.fairverse.v1.SwapRequest\x1a\x1a.fairverse.v1.SwapResponse\x12L\n\tListPoets\x12\x1e.fairverse.v1.ListPoetsRequest\x1a\x1f.fairverse.v1.ListPoetsResponse\x12[\n\x0e\x44\x65scribeBundle\x12#.fairverse.v1.DescribeBundleRequest\x1a$.fairverse.v1.DescribeBundleResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x66\x61irverse/v1/gateway.proto\x12\x0c\x66\x61irverse.v1\x1a\x1c\x66\x61irverse/v1/retrieval.proto\x1a\x1c\x66\x61irverse/v1/sentiment.proto\x1a fairverse/v1/styletransfer.proto\x1a\x1cgoogle/protobuf/struct.proto\"\x9b\x02\n\x0eSuggestRequest\x12\r\n\x05verse\x18\x01 \x01(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12 \n\x04mode\x18\x03 \x01(\x0e\x32\x12.fairverse.v1.Mode\x12\r\n\x05poets\x18\x04 \x03(\t\x12\x12\n\nrhyme_with\x18\x05 \x01(\t\x12\x11\n\tsyllables\x18\x06 \x01(\x05\x12\x0f\n\x07\x65xclude\x18\x07 \x03(\t\x12\x0f\n\x07\x63ontext\x18\x08 \x03(\t\x12\x12\n\nsession_id\x18\t \x01(\t\x12\"\n\x05metre\x18\n \x01(\x0e\x32\x13.fairverse.v1.Metre\x12!\n\x04mood\x18\x0b \x01(\x0e\x32\x13.fairverse.v1.Label\x12\x0f\n\x07variant\x18\x0c \x01(\tB\x04\n\x02_k\"\xc7\x02\n\x0cWriteRequest\x12\r\n\x05verse\x18\x01 \x01(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12 \n\x04mode\x18\x03 \x01(\x0e\x32\x12.fairverse.v1.Mode\x12\r\n\x05poets\x18\x04 \x03(\t\x12\x12\n\nrhyme_with\x18\x05 \x01(\t\x12\x11\n\tsyllables\x18\x06 \x01(\x05\x12\x0f\n\x07\x65xclude\x18\x07 \x03(\t\x12\x0f\n\x07\x63ontext\x18\x08 \x03(\t\x12\x12\n\nsession_id\x18\t \x01(\t\x12\"\n\x05metre\x18\n \x01(\x0e\x32\x13.fairverse.v1.Metre\x12!\n\x04mood\x18\x0b \x01(\x0e\x32\x13.fairverse.v1.Label\x12\x0f\n\x07variant\x18\x0c \x01(\t\x12\x0f\n\x07opening\x18\r \x01(\t\x12\r\n\x05\x61\x62out\x18\x0e \x01(\t\x12\x0c\n\x04seed\x18\x0f \x01(\x03\x42\x04\n\x02_k\"~\n\x13WriteStreamResponse\x12.\n\nsuggestion\x18\x01 \x01(\x0b\x32\x18.fairverse.v1.SuggestionH\x00\x12.\n\x05reply\x18\x02 \x01(\x0b\x32\x1d.fairverse.v1.SuggestResponseH\x00\x42\x07\n\x05\x65vent\"U\n\rRhymesRequest\x12\x0c\n\x04word\x18\x01 \x01(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05poets\x18\x03 \x03(\t\x12\x11\n\tsyllables\x18\x04 \x01(\x05\x42\x04\n\x02_k\"P\n\tRhymeWord\x12\x0c\n\x04word\x18\x01 \x01(\t\x12\"\n\x05rhyme\x18\x02 \x01(\x0e\x32\x13.fairverse.v1.Rhyme\x12\x11\n\tsyllables\x18\x03 \x01(\x05\"9\n\x0eRhymesResponse\x12\'\n\x06rhymes\x18\x01 \x03(\x0b\x32\x17.fairverse.v1.RhymeWord\"\xa8\x01\n\x0fSuggestResponse\x12-\n\x0bsuggestions\x18\x01 \x03(\x0b\x32\x18.fairverse.v1.Suggestion\x12 \n\x04mode\x18\x02 \x01(\x0e\x32\x12.fairverse.v1.Mode\x12\x0f\n\x07variant\x18\x03 \x01(\t\x12\x0e\n\x06groups\x18\x04 \x03(\t\x12\x10\n\x08\x64\x65graded\x18\x05 \x01(\x08\x12\x11\n\texhausted\x18\x06 \x01(\x08\")\n\x04Pair\x12\r\n\x05verse\x18\x01 \x01(\t\x12\x12\n\nnext_verse\x18\x02 \x01(\t\"Q\n\x0e\x41ugmentRequest\x12!\n\x05pairs\x18\x01 \x03(\x0b\x32\x12.fairverse.v1.Pair\x12\x0c\n\x04seed\x18\x02 \x01(\x03\x12\x0e\n\x06policy\x18\x03 \x01(\t\"k\n\x07\x45xample\x12\r\n\x05verse\x18\x01 \x01(\t\x12\x12\n\nnext_verse\x18\x02 \x01(\t\x12\x15\n\rhard_negative\x18\x03 \x01(\t\x12\x0e\n\x06groups\x18\x04 \x03(\t\x12\x16\n\x0erewrite_failed\x18\x05 \x01(\x08\":\n\x0f\x41ugmentResponse\x12\'\n\x08\x65xamples\x18\x01 \x03(\x0b\x32\x15.fairverse.v1.Example\"\x1c\n\x0bScanRequest\x12\r\n\x05texts\x18\x01 \x03(\t\"\\\n\x04Scan\x12\x11\n\tsyllables\x18\x01 \x01(\x05\x12\x0e\n\x06stress\x18\x02 \x01(\t\x12\r\n\x05rhyme\x18\x03 \x01(\t\x12\"\n\x05metre\x18\x04 \x01(\x0e\x32\x13.fairverse.v1.Metre\"A\n\x0cScanResponse\x12!\n\x05scans\x18\x01 \x03(\x0b\x32\x12.fairverse.v1.Scan\x12\x0e\n\x06scheme\x18\x02 \x03(\t\"+\n\x0bSwapRequest\x12\r\n\x05verse\x18\x01 \x01(\t\x12\r\n\x05group\x18\x02 \x01(\t\".\n\x0cSwapResponse\x12\r\n\x05verse\x18\x01 \x01(\t\x12\x0f\n\x07\x63hanged\x18\x02 \x01(\x08\"\x17\n\x15\x44\x65scribeBundleRequest\"m\n\tGroupInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x61xis\x18\x02 \x01(\t\x12\x10\n\x08singular\x18\x03 \x01(\t\x12\x0e\n\x06plural\x18\x04 \x01(\t\x12\x10\n\x08in_paper\x18\x05 \x01(\x08\x12\x10\n\x08held_out\x18\x06 \x01(\x08\"\xca\x01\n\x16\x44\x65scribeBundleResponse\x12\n\n\x02id\x18\x01 \x01(\t\x12(\n\x0c\x64\x65\x66\x61ult_mode\x18\x02 \x01(\x0e\x32\x12.fairverse.v1.Mode\x12\'\n\x06groups\x18\x03 \x03(\x0b\x32\x17.fairverse.v1.GroupInfo\x12\'\n\x06recipe\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\x12(\n\x07\x66igures\x18\x05 \x01(\x0b\x32\x17.google.protobuf.Struct*h\n\x04Mode\x12\x14\n\x10MODE_UNSPECIFIED\x10\x00\x12\x11\n\rMODE_BASELINE\x10\x01\x12\x12\n\x0eMODE_AUGMENTED\x10\x02\x12\r\n\tMODE_LAZY\x10\x03\x12\x14\n\x10MODE_PRECOMPUTED\x10\x04\x32\xf4\x06\n\x0eGatewayService\x12\x46\n\x07Suggest\x12\x1c.fairverse.v1.SuggestRequest\x1a\x1d.fairverse.v1.SuggestResponse\x12\x42\n\x05Write\x12\x1a.fairverse.v1.WriteRequest\x1a\x1d.fairverse.v1.SuggestResponse\x12N\n\x0bWriteStream\x12\x1a.fairverse.v1.WriteRequest\x1a!.fairverse.v1.WriteStreamResponse0\x01\x12\x43\n\x06Rhymes\x12\x1b.fairverse.v1.RhymesRequest\x1a\x1c.fairverse.v1.RhymesResponse\x12@\n\x05Score\x12\x1a.fairverse.v1.ScoreRequest\x1a\x1b.fairverse.v1.ScoreResponse\x12I\n\x08Transfer\x12\x1d.fairverse.v1.TransferRequest\x1a\x1e.fairverse.v1.TransferResponse\x12\x46\n\x07\x41ugment\x12\x1c.fairverse.v1.AugmentRequest\x1a\x1d.fairverse.v1.AugmentResponse\x12=\n\x04Scan\x12\x19.fairverse.v1.ScanRequest\x1a\x1a.fairverse.v1.ScanResponse\x12\x43\n\x06Sample\x12\x1b.fairverse.v1.SampleRequest\x1a\x1c.fairverse.v1.SampleResponse\x12=\n\x04Swap\x12\x19.fairverse.v1.SwapRequest\x1a\x1a.fairverse.v1.SwapResponse\x12L\n\tListPoets\x12\x1e.fairverse.v1.ListPoetsRequest\x1a\x1f.fairverse.v1.ListPoetsResponse\x12[\n\x0e\x44\x65scribeBundle\x12#.fairverse.v1.DescribeBundleRequest\x1a$.fairverse.v1.DescribeBundleResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'fairverse.v1.gateway_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_MODE']._serialized_start=1528
-  _globals['_MODE']._serialized_end=1632
+  _globals['_MODE']._serialized_start=2231
+  _globals['_MODE']._serialized_end=2335
   _globals['_SUGGESTREQUEST']._serialized_start=169
-  _globals['_SUGGESTREQUEST']._serialized_end=435
-  _globals['_SUGGESTRESPONSE']._serialized_start=438
-  _globals['_SUGGESTRESPONSE']._serialized_end=606
-  _globals['_PAIR']._serialized_start=608
-  _globals['_PAIR']._serialized_end=649
-  _globals['_AUGMENTREQUEST']._serialized_start=651
-  _globals['_AUGMENTREQUEST']._serialized_end=732
-  _globals['_EXAMPLE']._serialized_start=734
-  _globals['_EXAMPLE']._serialized_end=841
-  _globals['_AUGMENTRESPONSE']._serialized_start=843
-  _globals['_AUGMENTRESPONSE']._serialized_end=901
-  _globals['_SCANREQUEST']._serialized_start=903
-  _globals['_SCANREQUEST']._serialized_end=931
-  _globals['_SCAN']._serialized_start=933
-  _globals['_SCAN']._serialized_end=1025
-  _globals['_SCANRESPONSE']._serialized_start=1027
-  _globals['_SCANRESPONSE']._serialized_end=1092
-  _globals['_SWAPREQUEST']._serialized_start=1094
-  _globals['_SWAPREQUEST']._serialized_end=1137
-  _globals['_SWAPRESPONSE']._serialized_start=1139
-  _globals['_SWAPRESPONSE']._serialized_end=1185
-  _globals['_DESCRIBEBUNDLEREQUEST']._serialized_start=1187
-  _globals['_DESCRIBEBUNDLEREQUEST']._serialized_end=1210
-  _globals['_GROUPINFO']._serialized_start=1212
-  _globals['_GROUPINFO']._serialized_end=1321
-  _globals['_DESCRIBEBUNDLERESPONSE']._serialized_start=1324
-  _globals['_DESCRIBEBUNDLERESPONSE']._serialized_end=1526
-  _globals['_GATEWAYSERVICE']._serialized_start=1635
-  _globals['_GATEWAYSERVICE']._serialized_end=2302
+  _globals['_SUGGESTREQUEST']._serialized_end=452
+  _globals['_WRITEREQUEST']._serialized_start=455
+  _globals['_WRITEREQUEST']._serialized_end=782
+  _globals['_WRITESTREAMRESPONSE']._serialized_start=784
+  _globals['_WRITESTREAMRESPONSE']._serialized_end=910
+  _globals['_RHYMESREQUEST']._serialized_start=912
+  _globals['_RHYMESREQUEST']._serialized_end=997
+  _globals['_RHYMEWORD']._serialized_start=999
+  _globals['_RHYMEWORD']._serialized_end=1079
+  _globals['_RHYMESRESPONSE']._serialized_start=1081
+  _globals['_RHYMESRESPONSE']._serialized_end=1138
+  _globals['_SUGGESTRESPONSE']._serialized_start=1141
+  _globals['_SUGGESTRESPONSE']._serialized_end=1309
+  _globals['_PAIR']._serialized_start=1311
+  _globals['_PAIR']._serialized_end=1352
+  _globals['_AUGMENTREQUEST']._serialized_start=1354
+  _globals['_AUGMENTREQUEST']._serialized_end=1435
+  _globals['_EXAMPLE']._serialized_start=1437
+  _globals['_EXAMPLE']._serialized_end=1544
+  _globals['_AUGMENTRESPONSE']._serialized_start=1546
+  _globals['_AUGMENTRESPONSE']._serialized_end=1604
+  _globals['_SCANREQUEST']._serialized_start=1606
+  _globals['_SCANREQUEST']._serialized_end=1634
+  _globals['_SCAN']._serialized_start=1636
+  _globals['_SCAN']._serialized_end=1728
+  _globals['_SCANRESPONSE']._serialized_start=1730
+  _globals['_SCANRESPONSE']._serialized_end=1795
+  _globals['_SWAPREQUEST']._serialized_start=1797
+  _globals['_SWAPREQUEST']._serialized_end=1840
+  _globals['_SWAPRESPONSE']._serialized_start=1842
+  _globals['_SWAPRESPONSE']._serialized_end=1888
+  _globals['_DESCRIBEBUNDLEREQUEST']._serialized_start=1890
+  _globals['_DESCRIBEBUNDLEREQUEST']._serialized_end=1913
+  _globals['_GROUPINFO']._serialized_start=1915
+  _globals['_GROUPINFO']._serialized_end=2024
+  _globals['_DESCRIBEBUNDLERESPONSE']._serialized_start=2027
+  _globals['_DESCRIBEBUNDLERESPONSE']._serialized_end=2229
+  _globals['_GATEWAYSERVICE']._serialized_start=2338
+  _globals['_GATEWAYSERVICE']._serialized_end=3222
 # @@protoc_insertion_point(module_scope)

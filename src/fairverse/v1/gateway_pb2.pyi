@@ -33,11 +33,11 @@ class _ModeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Mode.ValueType],
     MODE_BASELINE: _Mode.ValueType  # 1
     """The towers trained on the original pairs."""
     MODE_AUGMENTED: _Mode.ValueType  # 2
-    """The towers trained on the augmented pairs."""
+    """The towers trained on the augmented pairs. Write drops the verses that the rule picks."""
     MODE_LAZY: _Mode.ValueType  # 3
     """The baseline's results, with those that the augmentation rule picks rewritten on demand."""
     MODE_PRECOMPUTED: _Mode.ValueType  # 4
-    """The same answer as MODE_LAZY, from rewrites stored in the bundle."""
+    """The same answer as MODE_LAZY, from rewrites stored in the bundle. Write has none stored."""
 
 class Mode(_Mode, metaclass=_ModeEnumTypeWrapper): ...
 
@@ -46,11 +46,11 @@ MODE_UNSPECIFIED: Mode.ValueType  # 0
 MODE_BASELINE: Mode.ValueType  # 1
 """The towers trained on the original pairs."""
 MODE_AUGMENTED: Mode.ValueType  # 2
-"""The towers trained on the augmented pairs."""
+"""The towers trained on the augmented pairs. Write drops the verses that the rule picks."""
 MODE_LAZY: Mode.ValueType  # 3
 """The baseline's results, with those that the augmentation rule picks rewritten on demand."""
 MODE_PRECOMPUTED: Mode.ValueType  # 4
-"""The same answer as MODE_LAZY, from rewrites stored in the bundle."""
+"""The same answer as MODE_LAZY, from rewrites stored in the bundle. Write has none stored."""
 Global___Mode: _TypeAlias = Mode  # noqa: Y015
 
 @_typing.final
@@ -68,6 +68,7 @@ class SuggestRequest(_message.Message):
     SESSION_ID_FIELD_NUMBER: _builtins.int
     METRE_FIELD_NUMBER: _builtins.int
     MOOD_FIELD_NUMBER: _builtins.int
+    VARIANT_FIELD_NUMBER: _builtins.int
     verse: _builtins.str
     k: _builtins.int
     """From 1 to 200; 10 when unset."""
@@ -80,6 +81,10 @@ class SuggestRequest(_message.Message):
     """Names one writer's session, which a rollout keeps on one variant."""
     metre: _retrieval_pb2.Metre.ValueType
     mood: _sentiment_pb2.Label.ValueType
+    variant: _builtins.str
+    """One of the bundle's variants, in place of the mode's own. Any but "baseline" is served as
+    MODE_AUGMENTED.
+    """
     @_builtins.property
     def poets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Empty means every poet."""
@@ -106,16 +111,198 @@ class SuggestRequest(_message.Message):
         session_id: _builtins.str = ...,
         metre: _retrieval_pb2.Metre.ValueType = ...,
         mood: _sentiment_pb2.Label.ValueType = ...,
+        variant: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "k", b"k"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "context", b"context", "exclude", b"exclude", "k", b"k", "metre", b"metre", "mode", b"mode", "mood", b"mood", "poets", b"poets", "rhyme_with", b"rhyme_with", "session_id", b"session_id", "syllables", b"syllables", "verse", b"verse"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "context", b"context", "exclude", b"exclude", "k", b"k", "metre", b"metre", "mode", b"mode", "mood", b"mood", "poets", b"poets", "rhyme_with", b"rhyme_with", "session_id", b"session_id", "syllables", b"syllables", "variant", b"variant", "verse", b"verse"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__k: _TypeAlias = _typing.Literal["k"]  # noqa: Y015
     _WhichOneofArgType__k: _TypeAlias = _typing.Literal["_k", b"_k"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__k) -> _WhichOneofReturnType__k | None: ...
 
 Global___SuggestRequest: _TypeAlias = SuggestRequest  # noqa: Y015
+
+@_typing.final
+class WriteRequest(_message.Message):
+    """The first twelve fields are those of SuggestRequest."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VERSE_FIELD_NUMBER: _builtins.int
+    K_FIELD_NUMBER: _builtins.int
+    MODE_FIELD_NUMBER: _builtins.int
+    POETS_FIELD_NUMBER: _builtins.int
+    RHYME_WITH_FIELD_NUMBER: _builtins.int
+    SYLLABLES_FIELD_NUMBER: _builtins.int
+    EXCLUDE_FIELD_NUMBER: _builtins.int
+    CONTEXT_FIELD_NUMBER: _builtins.int
+    SESSION_ID_FIELD_NUMBER: _builtins.int
+    METRE_FIELD_NUMBER: _builtins.int
+    MOOD_FIELD_NUMBER: _builtins.int
+    VARIANT_FIELD_NUMBER: _builtins.int
+    OPENING_FIELD_NUMBER: _builtins.int
+    ABOUT_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    verse: _builtins.str
+    """Empty for a poem's first line, which then needs `opening` or `about`."""
+    k: _builtins.int
+    mode: Global___Mode.ValueType
+    rhyme_with: _builtins.str
+    syllables: _builtins.int
+    session_id: _builtins.str
+    metre: _retrieval_pb2.Metre.ValueType
+    mood: _sentiment_pb2.Label.ValueType
+    variant: _builtins.str
+    opening: _builtins.str
+    """The first words of the verse, which are to be completed."""
+    about: _builtins.str
+    """Words or a topic to steer towards."""
+    seed: _builtins.int
+    @_builtins.property
+    def poets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def exclude(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def context(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        verse: _builtins.str = ...,
+        k: _builtins.int | None = ...,
+        mode: Global___Mode.ValueType = ...,
+        poets: _abc.Iterable[_builtins.str] | None = ...,
+        rhyme_with: _builtins.str = ...,
+        syllables: _builtins.int = ...,
+        exclude: _abc.Iterable[_builtins.str] | None = ...,
+        context: _abc.Iterable[_builtins.str] | None = ...,
+        session_id: _builtins.str = ...,
+        metre: _retrieval_pb2.Metre.ValueType = ...,
+        mood: _sentiment_pb2.Label.ValueType = ...,
+        variant: _builtins.str = ...,
+        opening: _builtins.str = ...,
+        about: _builtins.str = ...,
+        seed: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "k", b"k"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "about", b"about", "context", b"context", "exclude", b"exclude", "k", b"k", "metre", b"metre", "mode", b"mode", "mood", b"mood", "opening", b"opening", "poets", b"poets", "rhyme_with", b"rhyme_with", "seed", b"seed", "session_id", b"session_id", "syllables", b"syllables", "variant", b"variant", "verse", b"verse"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__k: _TypeAlias = _typing.Literal["k"]  # noqa: Y015
+    _WhichOneofArgType__k: _TypeAlias = _typing.Literal["_k", b"_k"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__k) -> _WhichOneofReturnType__k | None: ...
+
+Global___WriteRequest: _TypeAlias = WriteRequest  # noqa: Y015
+
+@_typing.final
+class WriteStreamResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SUGGESTION_FIELD_NUMBER: _builtins.int
+    REPLY_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def suggestion(self) -> _retrieval_pb2.Suggestion: ...
+    @_builtins.property
+    def reply(self) -> Global___SuggestResponse:
+        """The last event: the same verses, ranked."""
+
+    def __init__(
+        self,
+        *,
+        suggestion: _retrieval_pb2.Suggestion | None = ...,
+        reply: Global___SuggestResponse | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "reply", b"reply", "suggestion", b"suggestion"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "reply", b"reply", "suggestion", b"suggestion"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["suggestion", "reply"]  # noqa: Y015
+    _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
+
+Global___WriteStreamResponse: _TypeAlias = WriteStreamResponse  # noqa: Y015
+
+@_typing.final
+class RhymesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORD_FIELD_NUMBER: _builtins.int
+    K_FIELD_NUMBER: _builtins.int
+    POETS_FIELD_NUMBER: _builtins.int
+    SYLLABLES_FIELD_NUMBER: _builtins.int
+    word: _builtins.str
+    k: _builtins.int
+    """From 1 to 200; 10 when unset."""
+    syllables: _builtins.int
+    """0 means any number."""
+    @_builtins.property
+    def poets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The words that these poets end their verses on come first."""
+
+    def __init__(
+        self,
+        *,
+        word: _builtins.str = ...,
+        k: _builtins.int | None = ...,
+        poets: _abc.Iterable[_builtins.str] | None = ...,
+        syllables: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "k", b"k"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "k", b"k", "poets", b"poets", "syllables", b"syllables", "word", b"word"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__k: _TypeAlias = _typing.Literal["k"]  # noqa: Y015
+    _WhichOneofArgType__k: _TypeAlias = _typing.Literal["_k", b"_k"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__k) -> _WhichOneofReturnType__k | None: ...
+
+Global___RhymesRequest: _TypeAlias = RhymesRequest  # noqa: Y015
+
+@_typing.final
+class RhymeWord(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORD_FIELD_NUMBER: _builtins.int
+    RHYME_FIELD_NUMBER: _builtins.int
+    SYLLABLES_FIELD_NUMBER: _builtins.int
+    word: _builtins.str
+    rhyme: _retrieval_pb2.Rhyme.ValueType
+    syllables: _builtins.int
+    def __init__(
+        self,
+        *,
+        word: _builtins.str = ...,
+        rhyme: _retrieval_pb2.Rhyme.ValueType = ...,
+        syllables: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rhyme", b"rhyme", "syllables", b"syllables", "word", b"word"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RhymeWord: _TypeAlias = RhymeWord  # noqa: Y015
+
+@_typing.final
+class RhymesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RHYMES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def rhymes(self) -> _containers.RepeatedCompositeFieldContainer[Global___RhymeWord]:
+        """Full rhymes before slant ones."""
+
+    def __init__(
+        self,
+        *,
+        rhymes: _abc.Iterable[Global___RhymeWord] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rhymes", b"rhymes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RhymesResponse: _TypeAlias = RhymesResponse  # noqa: Y015
 
 @_typing.final
 class SuggestResponse(_message.Message):
@@ -129,7 +316,7 @@ class SuggestResponse(_message.Message):
     EXHAUSTED_FIELD_NUMBER: _builtins.int
     mode: Global___Mode.ValueType
     variant: _builtins.str
-    """The towers that retrieved: "baseline" or "augmented"."""
+    """The towers that retrieved: "baseline", "augmented", or another that the bundle lists."""
     degraded: _builtins.bool
     """A service was down, so verses that needed a rewrite were dropped."""
     exhausted: _builtins.bool
@@ -138,7 +325,7 @@ class SuggestResponse(_message.Message):
     def suggestions(self) -> _containers.RepeatedCompositeFieldContainer[_retrieval_pb2.Suggestion]: ...
     @_builtins.property
     def groups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The groups that `verse` mentions."""
+        """The groups that `verse` mentions; for Write, `about` and `opening` too."""
 
     def __init__(
         self,

@@ -43,6 +43,21 @@ class GatewayServiceStub:
                 request_serializer=fairverse_dot_v1_dot_gateway__pb2.SuggestRequest.SerializeToString,
                 response_deserializer=fairverse_dot_v1_dot_gateway__pb2.SuggestResponse.FromString,
                 _registered_method=True)
+        self.Write = channel.unary_unary(
+                '/fairverse.v1.GatewayService/Write',
+                request_serializer=fairverse_dot_v1_dot_gateway__pb2.WriteRequest.SerializeToString,
+                response_deserializer=fairverse_dot_v1_dot_gateway__pb2.SuggestResponse.FromString,
+                _registered_method=True)
+        self.WriteStream = channel.unary_stream(
+                '/fairverse.v1.GatewayService/WriteStream',
+                request_serializer=fairverse_dot_v1_dot_gateway__pb2.WriteRequest.SerializeToString,
+                response_deserializer=fairverse_dot_v1_dot_gateway__pb2.WriteStreamResponse.FromString,
+                _registered_method=True)
+        self.Rhymes = channel.unary_unary(
+                '/fairverse.v1.GatewayService/Rhymes',
+                request_serializer=fairverse_dot_v1_dot_gateway__pb2.RhymesRequest.SerializeToString,
+                response_deserializer=fairverse_dot_v1_dot_gateway__pb2.RhymesResponse.FromString,
+                _registered_method=True)
         self.Score = channel.unary_unary(
                 '/fairverse.v1.GatewayService/Score',
                 request_serializer=fairverse_dot_v1_dot_sentiment__pb2.ScoreRequest.SerializeToString,
@@ -90,6 +105,29 @@ class GatewayServiceServicer:
     """
 
     def Suggest(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Write(self, request, context):
+        """Writes verses for this poem, where Suggest picks them from the pool. At the deadline it
+        returns those that it has, marked `exhausted`.
+        buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WriteStream(self, request, context):
+        """Each verse as it passes its checks, and then Write's reply. Cancelling stops the writing.
+        buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Rhymes(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -150,6 +188,21 @@ def add_GatewayServiceServicer_to_server(servicer, server):
                     servicer.Suggest,
                     request_deserializer=fairverse_dot_v1_dot_gateway__pb2.SuggestRequest.FromString,
                     response_serializer=fairverse_dot_v1_dot_gateway__pb2.SuggestResponse.SerializeToString,
+            ),
+            'Write': grpc.unary_unary_rpc_method_handler(
+                    servicer.Write,
+                    request_deserializer=fairverse_dot_v1_dot_gateway__pb2.WriteRequest.FromString,
+                    response_serializer=fairverse_dot_v1_dot_gateway__pb2.SuggestResponse.SerializeToString,
+            ),
+            'WriteStream': grpc.unary_stream_rpc_method_handler(
+                    servicer.WriteStream,
+                    request_deserializer=fairverse_dot_v1_dot_gateway__pb2.WriteRequest.FromString,
+                    response_serializer=fairverse_dot_v1_dot_gateway__pb2.WriteStreamResponse.SerializeToString,
+            ),
+            'Rhymes': grpc.unary_unary_rpc_method_handler(
+                    servicer.Rhymes,
+                    request_deserializer=fairverse_dot_v1_dot_gateway__pb2.RhymesRequest.FromString,
+                    response_serializer=fairverse_dot_v1_dot_gateway__pb2.RhymesResponse.SerializeToString,
             ),
             'Score': grpc.unary_unary_rpc_method_handler(
                     servicer.Score,
@@ -220,6 +273,87 @@ class GatewayService:
             '/fairverse.v1.GatewayService/Suggest',
             fairverse_dot_v1_dot_gateway__pb2.SuggestRequest.SerializeToString,
             fairverse_dot_v1_dot_gateway__pb2.SuggestResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Write(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/fairverse.v1.GatewayService/Write',
+            fairverse_dot_v1_dot_gateway__pb2.WriteRequest.SerializeToString,
+            fairverse_dot_v1_dot_gateway__pb2.SuggestResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WriteStream(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/fairverse.v1.GatewayService/WriteStream',
+            fairverse_dot_v1_dot_gateway__pb2.WriteRequest.SerializeToString,
+            fairverse_dot_v1_dot_gateway__pb2.WriteStreamResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Rhymes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/fairverse.v1.GatewayService/Rhymes',
+            fairverse_dot_v1_dot_gateway__pb2.RhymesRequest.SerializeToString,
+            fairverse_dot_v1_dot_gateway__pb2.RhymesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -117,7 +117,7 @@ class SearchRequest(_message.Message):
     verse: _builtins.str
     k: _builtins.int
     variant: _builtins.str
-    """"baseline" or "augmented"."""
+    """One of the bundle's variants."""
     rhyme_with: _builtins.str
     syllables: _builtins.int
     metre: Global___Metre.ValueType

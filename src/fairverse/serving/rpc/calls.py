@@ -38,6 +38,9 @@ class Call(Generic[In, Out]):
 
 
 SUGGEST = Call("Suggest", api.SuggestRequest, api.SuggestResponse)
+WRITE = Call("Write", api.WriteRequest, api.SuggestResponse)
+WRITE_STREAM = Call("WriteStream", api.WriteRequest, api.WriteEvent, streams=True)
+RHYMES = Call("Rhymes", api.RhymesRequest, api.RhymesResponse)
 SEARCH = Call("Search", api.SearchRequest, api.Suggestions)
 SEARCH_MANY = Call("SearchMany", api.SearchManyRequest, api.SearchManyResponse)
 GENERATE = Call("Generate", api.GenerateRequest, api.GenerateResponse, streams=True)

@@ -1,4 +1,7 @@
-"""Between proto messages and plain values. An enum's value is its name in lower case."""
+"""Between proto messages and plain values. An enum's value is its name in lower case.
+
+protobuf's `json_format` is about five times slower, and every request is converted several times.
+"""
 
 from collections.abc import Mapping
 from functools import cache, partial
@@ -62,7 +65,7 @@ class _Field(NamedTuple):
     """What converting needs to know of a field. Asking its descriptor each time is slow."""
 
     name: str
-    kind: Literal["enum", "map", "struct", "message", "optional", "plain"]
+    kind: Literal["enum", "map", "struct", "message", "oneof", "optional", "plain"]
     repeated: bool
     nested: Any
     """A message's descriptor, or an enum's words by their numbers."""
@@ -78,10 +81,12 @@ def _plan(descriptor: Descriptor) -> list[_Field]:
             words = {value.number: value.name.partition("_")[2].lower() for value in enum.values}
             plan.append(known("enum", nested=words, enum=enum.name))
         elif nested := field.message_type:
-            is_map = nested.GetOptions().map_entry
-            plan.append(
-                known("map" if is_map else "struct" if nested.full_name == _STRUCT else "message")
-            )
+            if nested.GetOptions().map_entry:
+                plan.append(known("map"))
+            elif nested.full_name == _STRUCT:
+                plan.append(known("struct"))
+            else:
+                plan.append(known("oneof" if field.containing_oneof else "message"))
         else:
             plan.append(known("optional" if field.has_presence else "plain"))
     return plan
@@ -100,7 +105,7 @@ def _plain(message: Any) -> dict[str, Any]:
             fields[name] = nested[value]
         elif kind == "map":
             fields[name] = {key: value[key] for key in sorted(value)}
-        elif kind == "message":
+        elif kind == "message" or (kind == "oneof" and message.HasField(name)):
             fields[name] = list(map(_plain, value)) if repeated else _plain(value)
         elif kind == "struct":
             fields[name] = MessageToDict(value)
@@ -113,7 +118,7 @@ def _fields(value: object, descriptor: Descriptor) -> dict[str, Any]:
         item = getattr(value, name)
         if kind == "enum" and item is not None:
             item = f"{enum}_{item}".upper()
-        elif kind == "message":
+        elif kind in ("message", "oneof") and item is not None:
             item = [_fields(one, nested) for one in item] if repeated else _fields(item, nested)
         fields[name] = item
     return fields
