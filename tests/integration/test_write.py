@@ -3,6 +3,8 @@
 import asyncio
 import json
 import shutil
+import subprocess
+import sys
 import threading
 from dataclasses import replace
 
@@ -381,3 +383,27 @@ def test_all_else_is_served_when_the_generator_cannot_load_and_so_is_a_third_var
         assert third.suggestions == client.suggest(WOMEN, mode="baseline").suggestions
         assert total(served, "fairverse_requests_total", mode="gentle", code="OK") == 1
         assert total(served, "fairverse_negative_share_count", mode="augmented") == 0
+
+
+_ENDLESS_LOAD = """
+import asyncio, pathlib, sys, threading
+from fairverse.serving.rpc.calls import GENERATE
+from fairverse.serving.rpc.model_server import serve_model
+from fairverse.serving.settings import Settings
+settings = Settings(bundle=pathlib.Path(sys.argv[1]), grpc_port=int(sys.argv[2]))
+asyncio.run(serve_model("generator", [GENERATE], lambda *_: threading.Event().wait(), settings))
+"""
+
+
+def test_a_generator_that_is_loading_says_so_and_can_be_stopped(models, writing_bundle):
+    port = free_port()
+    flags = [*models.flags, f"--bundle={writing_bundle}", f"--generator=127.0.0.1:{port}"]
+    loading = subprocess.Popen([sys.executable, "-c", _ENDLESS_LOAD, writing_bundle, str(port)])
+    try:
+        with Served(*flags) as served, httpx.Client(trust_env=False) as http:
+            url = f"{served.http}/v1/write"
+            eventually(lambda: "still loading" in http.post(url, json={"verse": WOMEN}).text)
+        loading.terminate()
+        assert loading.wait(30) == 0
+    finally:
+        loading.kill()
