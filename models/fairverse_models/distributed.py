@@ -60,7 +60,7 @@ def run_worker(train: Callable[[Path], None]) -> None:
             torch.cuda.set_device(int(rank))
         distributed.init_process_group(
             "nccl" if cuda else "gloo",
-            store=distributed.FileStore(rendezvous, int(processes)),
+            store=distributed.FileStore(rendezvous, int(processes)),  # type: ignore[attr-defined]
             rank=int(rank),
             world_size=int(processes),
         )
