@@ -80,7 +80,7 @@ class Chat:
                     return task.result()
 
         thread = ThreadPoolExecutor(1)
-        reading = thread.submit(asyncio.run, read_until_stopped())
+        reading = thread.submit(lambda: asyncio.run(read_until_stopped()))
         reading.add_done_callback(lambda _: pieces.put(None))
         thread.shutdown(wait=False)
         try:

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import threading
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncGenerator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Protocol
@@ -53,7 +53,7 @@ def load(bundle: Bundle, settings: Settings) -> Handlers:
         lambda waiting: [next(rounds, None) for rounds in waiting], 1, capacity, workers=workers
     )
 
-    async def generate(request: api.GenerateRequest) -> AsyncIterator[api.GenerateResponse]:
+    async def generate(request: api.GenerateRequest) -> AsyncGenerator[api.GenerateResponse, None]:
         has_left = threading.Event()
         rounds, written = source.write(request, has_left.is_set), 0
         try:

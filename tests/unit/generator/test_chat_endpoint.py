@@ -128,7 +128,7 @@ def test_a_line_that_echoes_quotes_or_is_broken_is_dropped(writer, bad):
 
 
 def test_only_lines_that_fit_are_offered_and_full_rhymes_come_first(writer):
-    slant, full = "And no one comes to shut the gate", "A moth is circling round the light"
+    slant, full = "And no one comes to watch the tide", "A moth is circling round the light"
     with scripted([tagged(slant, GOOD[0], "The moon is white", full)]) as server:
         found = written(writer(server.url), rhyme_with="night", syllables=8)
     assert [(v.text, v.rhyme) for v in found] == [(full, Rhyme.FULL), (slant, Rhyme.SLANT)]
@@ -144,7 +144,7 @@ def test_the_opening_is_kept_as_typed_and_the_writers_own_words_are_allowed(writ
 def test_each_named_poet_is_asked_for_and_otherwise_the_nearest(writer):
     with scripted([tagged(*GOOD)]) as server:
         both = written(writer(server.url), k=2, poets=("Melville", "Dickinson"))
-        (nearest,) = written(writer(server.url), "A sailor saw a whale", k=1)
+        (nearest,) = written(writer(server.url), "The sailor saw the whale", k=1)
     assert [v.poet for v in (*both, nearest)] == [
         "Herman Melville",
         "Emily Dickinson",
