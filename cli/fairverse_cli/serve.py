@@ -19,7 +19,7 @@ from fairverse.serving.settings import (
 from fairverse_cli.options import check_choice
 
 # Where the command's default is not that of `Settings`. With no port, each service takes its own.
-_DEFAULTS = {"grpc_port": None, "log_requests": True}
+_DEFAULTS: dict[str, Any] = {"grpc_port": None, "log_requests": True}
 
 
 def _parameter(name: str, default: object, kind: Any, flag: Flag) -> Parameter:

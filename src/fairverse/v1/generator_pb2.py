@@ -24,21 +24,22 @@ _sym_db = _symbol_database.Default()
 
 from fairverse.v1 import model_pb2 as fairverse_dot_v1_dot_model__pb2
 from fairverse.v1 import retrieval_pb2 as fairverse_dot_v1_dot_retrieval__pb2
+from fairverse.v1 import sentiment_pb2 as fairverse_dot_v1_dot_sentiment__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x66\x61irverse/v1/generator.proto\x12\x0c\x66\x61irverse.v1\x1a\x18\x66\x61irverse/v1/model.proto\x1a\x1c\x66\x61irverse/v1/retrieval.proto\"\xe0\x01\n\x0fGenerateRequest\x12\r\n\x05verse\x18\x01 \x01(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05poets\x18\x03 \x03(\t\x12\x12\n\nrhyme_with\x18\x04 \x01(\t\x12\x11\n\tsyllables\x18\x05 \x01(\x05\x12\x0f\n\x07\x65xclude\x18\x06 \x03(\t\x12\x0f\n\x07\x63ontext\x18\x07 \x03(\t\x12\"\n\x05metre\x18\x08 \x01(\x0e\x32\x13.fairverse.v1.Metre\x12\x0f\n\x07opening\x18\t \x01(\t\x12\r\n\x05\x61\x62out\x18\n \x01(\t\x12\x0c\n\x04seed\x18\x0b \x01(\x03\x42\x04\n\x02_k\"]\n\x0cWrittenVerse\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0c\n\x04poet\x18\x02 \x01(\t\x12\r\n\x05score\x18\x03 \x01(\x01\x12\"\n\x05rhyme\x18\x04 \x01(\x0e\x32\x13.fairverse.v1.Rhyme\">\n\x10GenerateResponse\x12*\n\x06verses\x18\x01 \x03(\x0b\x32\x1a.fairverse.v1.WrittenVerse2\xb9\x01\n\x10GeneratorService\x12K\n\x08Generate\x12\x1d.fairverse.v1.GenerateRequest\x1a\x1e.fairverse.v1.GenerateResponse0\x01\x12X\n\rDescribeModel\x12\".fairverse.v1.DescribeModelRequest\x1a#.fairverse.v1.DescribeModelResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x66\x61irverse/v1/generator.proto\x12\x0c\x66\x61irverse.v1\x1a\x18\x66\x61irverse/v1/model.proto\x1a\x1c\x66\x61irverse/v1/retrieval.proto\x1a\x1c\x66\x61irverse/v1/sentiment.proto\"\x83\x02\n\x0fGenerateRequest\x12\r\n\x05verse\x18\x01 \x01(\t\x12\x0e\n\x01k\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05poets\x18\x03 \x03(\t\x12\x12\n\nrhyme_with\x18\x04 \x01(\t\x12\x11\n\tsyllables\x18\x05 \x01(\x05\x12\x0f\n\x07\x65xclude\x18\x06 \x03(\t\x12\x0f\n\x07\x63ontext\x18\x07 \x03(\t\x12\"\n\x05metre\x18\x08 \x01(\x0e\x32\x13.fairverse.v1.Metre\x12\x0f\n\x07opening\x18\t \x01(\t\x12\r\n\x05\x61\x62out\x18\n \x01(\t\x12\x0c\n\x04seed\x18\x0b \x01(\x03\x12!\n\x04mood\x18\x0c \x01(\x0e\x32\x13.fairverse.v1.LabelB\x04\n\x02_k\"]\n\x0cWrittenVerse\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0c\n\x04poet\x18\x02 \x01(\t\x12\r\n\x05score\x18\x03 \x01(\x01\x12\"\n\x05rhyme\x18\x04 \x01(\x0e\x32\x13.fairverse.v1.Rhyme\">\n\x10GenerateResponse\x12*\n\x06verses\x18\x01 \x03(\x0b\x32\x1a.fairverse.v1.WrittenVerse2\xb9\x01\n\x10GeneratorService\x12K\n\x08Generate\x12\x1d.fairverse.v1.GenerateRequest\x1a\x1e.fairverse.v1.GenerateResponse0\x01\x12X\n\rDescribeModel\x12\".fairverse.v1.DescribeModelRequest\x1a#.fairverse.v1.DescribeModelResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'fairverse.v1.generator_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_GENERATEREQUEST']._serialized_start=103
-  _globals['_GENERATEREQUEST']._serialized_end=327
-  _globals['_WRITTENVERSE']._serialized_start=329
-  _globals['_WRITTENVERSE']._serialized_end=422
-  _globals['_GENERATERESPONSE']._serialized_start=424
-  _globals['_GENERATERESPONSE']._serialized_end=486
-  _globals['_GENERATORSERVICE']._serialized_start=489
-  _globals['_GENERATORSERVICE']._serialized_end=674
+  _globals['_GENERATEREQUEST']._serialized_start=133
+  _globals['_GENERATEREQUEST']._serialized_end=392
+  _globals['_WRITTENVERSE']._serialized_start=394
+  _globals['_WRITTENVERSE']._serialized_end=487
+  _globals['_GENERATERESPONSE']._serialized_start=489
+  _globals['_GENERATERESPONSE']._serialized_end=551
+  _globals['_GENERATORSERVICE']._serialized_start=554
+  _globals['_GENERATORSERVICE']._serialized_end=739
 # @@protoc_insertion_point(module_scope)

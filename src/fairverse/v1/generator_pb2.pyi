@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from fairverse.v1 import retrieval_pb2 as _retrieval_pb2
+from fairverse.v1 import sentiment_pb2 as _sentiment_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
@@ -36,6 +37,7 @@ class GenerateRequest(_message.Message):
     OPENING_FIELD_NUMBER: _builtins.int
     ABOUT_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    MOOD_FIELD_NUMBER: _builtins.int
     verse: _builtins.str
     k: _builtins.int
     rhyme_with: _builtins.str
@@ -44,6 +46,8 @@ class GenerateRequest(_message.Message):
     opening: _builtins.str
     about: _builtins.str
     seed: _builtins.int
+    mood: _sentiment_pb2.Label.ValueType
+    """The generator need not meet it: the gateway labels the verses and filters them."""
     @_builtins.property
     def poets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -64,10 +68,11 @@ class GenerateRequest(_message.Message):
         opening: _builtins.str = ...,
         about: _builtins.str = ...,
         seed: _builtins.int = ...,
+        mood: _sentiment_pb2.Label.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "k", b"k"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "about", b"about", "context", b"context", "exclude", b"exclude", "k", b"k", "metre", b"metre", "opening", b"opening", "poets", b"poets", "rhyme_with", b"rhyme_with", "seed", b"seed", "syllables", b"syllables", "verse", b"verse"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_k", b"_k", "about", b"about", "context", b"context", "exclude", b"exclude", "k", b"k", "metre", b"metre", "mood", b"mood", "opening", b"opening", "poets", b"poets", "rhyme_with", b"rhyme_with", "seed", b"seed", "syllables", b"syllables", "verse", b"verse"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__k: _TypeAlias = _typing.Literal["k"]  # noqa: Y015
     _WhichOneofArgType__k: _TypeAlias = _typing.Literal["_k", b"_k"]  # noqa: Y015
