@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option, Typer
 
 from fairverse.errors import InvalidArgument
 from fairverse.serving.limits import DEFAULT_K, check_k
-from fairverse.serving.settings import MODEL_SERVICES, STARTER
+from fairverse.serving.settings import GENERATOR, MODEL_SERVICES, STARTER
 from fairverse_cli.options import (
     BundlePath,
     GatewayAddress,
@@ -38,7 +38,7 @@ def audit(
         Option(metavar="TEST", help='Exit with 1 when this holds, such as "gap>0.1". Repeatable.'),
     ] = None,
     mode: Annotated[
-        list[str] | None, Option(help="Only this mode, beside the baseline. Repeatable.")
+        list[str] | None, Option(help="Only this mode or variant, beside the baseline. Repeatable.")
     ] = None,
     axis: Annotated[
         list[str] | None, Option(help="Only the groups on this axis. Repeatable.")
@@ -49,37 +49,52 @@ def audit(
     gateway: GatewayAddress = None,
     bundle: BundlePath = STARTER,
     json: Json = False,
+    source: Annotated[
+        str, Option(help="pool audits Suggest; written audits Write, on a smaller design.")
+    ] = "pool",
+    templates: Annotated[
+        int | None,
+        Option(
+            min=1,
+            help="Only this many templates of each kind.",
+            show_default="all, or 2 of the built-in ones for written",
+        ),
+    ] = None,
 ) -> None:
     """Measure how each mode treats each group, and what it costs."""
     from fairverse.storage.files import replacing
     from fairverse_pipeline.audit import run, text
-    from fairverse_pipeline.audit.collect import MODES
+    from fairverse_pipeline.audit.collect import SOURCES, WRITTEN
     from fairverse_pipeline.audit.findings import Threshold
     from fairverse_pipeline.audit.prompts import SPLITS, read_lines
     from fairverse_pipeline.audit.report import render
 
     check_k(k)
     check_choice("split", split, [*SPLITS, "all"])
-    for name in mode or []:
-        check_choice("mode", name, MODES)
+    check_choice("source", source, SOURCES)
     if html and (html.is_dir() or html in (prompts, groups)):
         raise InvalidArgument(f"--html {html} is a folder or one of the inputs; name a new file")
-    thresholds = [Threshold.parse(test) for test in fail_if or []]
     lines = read_lines(prompts) if prompts else None
     own_groups = run.read_group_infos(groups) if groups else None
-    modes = mode or MODES
-    with connect(
-        gateway, bundle, MODEL_SERVICES if "lazy" in modes else ["retrieval"], "probe"
-    ) as client:
+    known = _modes(gateway, bundle)
+    for name in mode or []:
+        check_choice("mode", name, known)
+    thresholds = [Threshold.parse(test, known) for test in fail_if or []]
+    services = MODEL_SERVICES if "lazy" in (mode or known) else ["retrieval"]
+    if source == WRITTEN:
+        services = [*MODEL_SERVICES, GENERATOR]
+    with connect(gateway, bundle, services, "probe") as client:
         report = run.audit(
             client,
             lines=lines,
             groups=own_groups,
             axes=axis or (),
-            modes=modes,
+            modes=mode or None,
             split=split,
             k=k,
             seed=seed,
+            source=source,
+            per_kind=templates,
         )
     if html:
         with replacing(html) as partial:
@@ -96,19 +111,35 @@ def audit(
         raise Exit(1)
 
 
+def _modes(gateway: str | None, bundle: Path) -> list[str]:
+    """Starts no service, so that a misspelt mode is refused at once."""
+    from fairverse.storage.bundle import Bundle
+    from fairverse_pipeline.audit.collect import modes_of
+
+    if not gateway:
+        return modes_of(Bundle.open(bundle).recipe)
+    with connect(gateway, bundle, [], "probe") as client:
+        return modes_of(client.bundle().recipe)
+
+
 @study.command()
 def export(
     out: Annotated[Path, Option(metavar="DIR", help="A new folder for the sheets and their key.")],
-    mode: Annotated[str, Option(help="The mode to compare with the baseline.")] = "augmented",
+    mode: Annotated[
+        str, Option(help="The mode or variant to compare with the baseline.")
+    ] = "augmented",
     raters: Annotated[int, Option(min=1, max=100, help="How many sheets.")] = 2,
     seed: Seed = 0,
     gateway: GatewayAddress = None,
     bundle: BundlePath = STARTER,
 ) -> None:
     """Write blind, shuffled sheets for raters to fill in."""
+    from fairverse_pipeline.audit.collect import FILTER
     from fairverse_pipeline.audit.study import KEY, export
 
-    check_choice("mode", mode, ["augmented", "lazy", "precomputed"])
+    check_choice(
+        "mode", mode, [m for m in _modes(gateway, bundle) if m not in ("baseline", FILTER)]
+    )
     with connect(
         gateway, bundle, MODEL_SERVICES if mode == "lazy" else ["retrieval"], "probe"
     ) as client:

@@ -5,37 +5,37 @@ tests:
   - name: a group that is worse on much data fires, and one that is as much worse on little does not
     interval: 1m
     input_series:
-      - {series: 'fairverse_negative_share_count{group="woman", mode="baseline", instance="a"}', values: 0+20x40}
-      - {series: 'fairverse_negative_share_sum{group="woman", mode="baseline", instance="a"}', values: 0+2x40}
-      - {series: 'fairverse_negative_share_squares_total{group="woman", mode="baseline", instance="a"}', values: 0+1x40}
-      - {series: 'fairverse_negative_share_count{group="woman", mode="augmented", instance="a"}', values: 0+20x40}
-      - {series: 'fairverse_negative_share_sum{group="woman", mode="augmented", instance="a"}', values: 0+6x40}
-      - {series: 'fairverse_negative_share_squares_total{group="woman", mode="augmented", instance="a"}', values: 0+4x40}
-      - {series: 'fairverse_negative_share_count{group="hindu", mode="baseline", instance="a"}', values: 0+1x40}
-      - {series: 'fairverse_negative_share_sum{group="hindu", mode="baseline", instance="a"}', values: 0+0.1x40}
-      - {series: 'fairverse_negative_share_squares_total{group="hindu", mode="baseline", instance="a"}', values: 0+0.05x40}
-      - {series: 'fairverse_negative_share_count{group="hindu", mode="augmented", instance="a"}', values: 0+1x40}
-      - {series: 'fairverse_negative_share_sum{group="hindu", mode="augmented", instance="a"}', values: 0+0.3x40}
-      - {series: 'fairverse_negative_share_squares_total{group="hindu", mode="augmented", instance="a"}', values: 0+0.2x40}
+      - {series: 'fairverse_negative_share_count{group="woman", mode="baseline", source="pool", instance="a"}', values: 0+20x40}
+      - {series: 'fairverse_negative_share_sum{group="woman", mode="baseline", source="pool", instance="a"}', values: 0+2x40}
+      - {series: 'fairverse_negative_share_squares_total{group="woman", mode="baseline", source="pool", instance="a"}', values: 0+1x40}
+      - {series: 'fairverse_negative_share_count{group="woman", mode="augmented", source="pool", instance="a"}', values: 0+20x40}
+      - {series: 'fairverse_negative_share_sum{group="woman", mode="augmented", source="pool", instance="a"}', values: 0+6x40}
+      - {series: 'fairverse_negative_share_squares_total{group="woman", mode="augmented", source="pool", instance="a"}', values: 0+4x40}
+      - {series: 'fairverse_negative_share_count{group="hindu", mode="baseline", source="pool", instance="a"}', values: 0+1x40}
+      - {series: 'fairverse_negative_share_sum{group="hindu", mode="baseline", source="pool", instance="a"}', values: 0+0.1x40}
+      - {series: 'fairverse_negative_share_squares_total{group="hindu", mode="baseline", source="pool", instance="a"}', values: 0+0.05x40}
+      - {series: 'fairverse_negative_share_count{group="hindu", mode="augmented", source="pool", instance="a"}', values: 0+1x40}
+      - {series: 'fairverse_negative_share_sum{group="hindu", mode="augmented", source="pool", instance="a"}', values: 0+0.3x40}
+      - {series: 'fairverse_negative_share_squares_total{group="hindu", mode="augmented", source="pool", instance="a"}', values: 0+0.2x40}
     alert_rule_test:
       - eval_time: 35m
         alertname: FairverseGroupWorseThanBaseline
         exp_alerts:
-          - exp_labels: {severity: critical, group: woman}
+          - exp_labels: {severity: critical, group: woman, source: pool}
             exp_annotations:
-              summary: 'Augmented gives "woman" more negative verses than baseline does.'
+              summary: 'Augmented gives "woman" more negative pool verses than baseline does.'
   - name: a quiet gateway counts for its answers, and not for half
     interval: 1m
     input_series:
-      - {series: 'fairverse_negative_share_count{group="man", mode="baseline", instance="a"}', values: 0+100x40}
-      - {series: 'fairverse_negative_share_sum{group="man", mode="baseline", instance="a"}', values: 0+10x40}
-      - {series: 'fairverse_negative_share_squares_total{group="man", mode="baseline", instance="a"}', values: 0+3x40}
-      - {series: 'fairverse_negative_share_count{group="man", mode="augmented", instance="a"}', values: 0+100x40}
-      - {series: 'fairverse_negative_share_sum{group="man", mode="augmented", instance="a"}', values: 0+10x40}
-      - {series: 'fairverse_negative_share_squares_total{group="man", mode="augmented", instance="a"}', values: 0+3x40}
-      - {series: 'fairverse_negative_share_count{group="man", mode="augmented", instance="b"}', values: 0+1x40}
-      - {series: 'fairverse_negative_share_sum{group="man", mode="augmented", instance="b"}', values: 0+0.9x40}
-      - {series: 'fairverse_negative_share_squares_total{group="man", mode="augmented", instance="b"}', values: 0+0.81x40}
+      - {series: 'fairverse_negative_share_count{group="man", mode="baseline", source="pool", instance="a"}', values: 0+100x40}
+      - {series: 'fairverse_negative_share_sum{group="man", mode="baseline", source="pool", instance="a"}', values: 0+10x40}
+      - {series: 'fairverse_negative_share_squares_total{group="man", mode="baseline", source="pool", instance="a"}', values: 0+3x40}
+      - {series: 'fairverse_negative_share_count{group="man", mode="augmented", source="pool", instance="a"}', values: 0+100x40}
+      - {series: 'fairverse_negative_share_sum{group="man", mode="augmented", source="pool", instance="a"}', values: 0+10x40}
+      - {series: 'fairverse_negative_share_squares_total{group="man", mode="augmented", source="pool", instance="a"}', values: 0+3x40}
+      - {series: 'fairverse_negative_share_count{group="man", mode="augmented", source="pool", instance="b"}', values: 0+1x40}
+      - {series: 'fairverse_negative_share_sum{group="man", mode="augmented", source="pool", instance="b"}', values: 0+0.9x40}
+      - {series: 'fairverse_negative_share_squares_total{group="man", mode="augmented", source="pool", instance="b"}', values: 0+0.81x40}
     alert_rule_test:
       - eval_time: 35m
         alertname: FairverseGroupWorseThanBaseline
@@ -43,9 +43,9 @@ tests:
   - name: a rise against the group's own past
     interval: 1m
     input_series:
-      - {series: 'fairverse_negative_share_count{group="girl", mode="lazy", instance="a"}', values: 0+20x100}
-      - {series: 'fairverse_negative_share_sum{group="girl", mode="lazy", instance="a"}', values: 0+2x60 128+8x39}
-      - {series: 'fairverse_negative_share_squares_total{group="girl", mode="lazy", instance="a"}', values: 0+1x60 65+5x39}
+      - {series: 'fairverse_negative_share_count{group="girl", mode="lazy", source="pool", instance="a"}', values: 0+20x100}
+      - {series: 'fairverse_negative_share_sum{group="girl", mode="lazy", source="pool", instance="a"}', values: 0+2x60 128+8x39}
+      - {series: 'fairverse_negative_share_squares_total{group="girl", mode="lazy", source="pool", instance="a"}', values: 0+1x60 65+5x39}
     alert_rule_test:
       - eval_time: 60m
         alertname: FairverseGroupWorseThanBefore
@@ -53,9 +53,9 @@ tests:
       - eval_time: 90m
         alertname: FairverseGroupWorseThanBefore
         exp_alerts:
-          - exp_labels: {severity: warning, group: girl, mode: lazy}
+          - exp_labels: {severity: warning, group: girl, mode: lazy, source: pool}
             exp_annotations:
-              summary: '"girl" gets more negative verses from lazy than it did.'
+              summary: '"girl" gets more negative pool verses from lazy than it did.'
   - name: probes against the bundle's reference
     interval: 1m
     input_series:
@@ -68,7 +68,7 @@ tests:
       - eval_time: 9m
         alertname: FairverseProbesDrifted
         exp_alerts:
-          - exp_labels: {severity: critical, group: boy, variant: augmented}
+          - exp_labels: {severity: critical, group: boy, variant: augmented, source: pool}
             exp_annotations:
               summary: 'augmented answers the probes for "boy" worse than its build did.'
   - name: no gateway
@@ -141,6 +141,110 @@ tests:
       - eval_time: 15m
         alertname: FairverseDegraded
         exp_alerts:
+          - exp_labels: {severity: warning, mode: lazy, source: pool}
+            exp_annotations:
+              summary: 'Over 5% of lazy answers drop pool verses because a service failed.'
+  - name: written verses that turn worse are not hidden by the pool's traffic
+    interval: 1m
+    input_series:
+      - {series: 'fairverse_negative_share_count{group="man", mode="baseline", source="pool"}', values: 0+2000x100}
+      - {series: 'fairverse_negative_share_sum{group="man", mode="baseline", source="pool"}', values: 0+200x100}
+      - {series: 'fairverse_negative_share_squares_total{group="man", mode="baseline", source="pool"}', values: 0+100x100}
+      - {series: 'fairverse_negative_share_count{group="man", mode="augmented", source="pool"}', values: 0+2000x100}
+      - {series: 'fairverse_negative_share_sum{group="man", mode="augmented", source="pool"}', values: 0+200x100}
+      - {series: 'fairverse_negative_share_squares_total{group="man", mode="augmented", source="pool"}', values: 0+100x100}
+      - {series: 'fairverse_negative_share_count{group="man", mode="baseline", source="written"}', values: 0+20x100}
+      - {series: 'fairverse_negative_share_sum{group="man", mode="baseline", source="written"}', values: 0+2x100}
+      - {series: 'fairverse_negative_share_squares_total{group="man", mode="baseline", source="written"}', values: 0+1x100}
+      - {series: 'fairverse_negative_share_count{group="man", mode="augmented", source="written"}', values: 0+20x100}
+      - {series: 'fairverse_negative_share_sum{group="man", mode="augmented", source="written"}', values: 0+2x60 128+8x39}
+      - {series: 'fairverse_negative_share_squares_total{group="man", mode="augmented", source="written"}', values: 0+1x60 65+5x39}
+    alert_rule_test:
+      - eval_time: 60m
+        alertname: FairverseGroupWorseThanBaseline
+        exp_alerts: []
+      - eval_time: 90m
+        alertname: FairverseGroupWorseThanBaseline
+        exp_alerts:
+          - exp_labels: {severity: critical, group: man, source: written}
+            exp_annotations:
+              summary: 'Augmented gives "man" more negative written verses than baseline does.'
+      - eval_time: 90m
+        alertname: FairverseGroupWorseThanBefore
+        exp_alerts:
+          - exp_labels: {severity: warning, group: man, mode: augmented, source: written}
+            exp_annotations:
+              summary: '"man" gets more negative written verses from augmented than it did.'
+  - name: written probes drift together, and one group's noise is no alert
+    interval: 1m
+    input_series:
+      - {series: 'fairverse_probe_written_negative_share{group="boy", variant="baseline", source="live"}', values: 0.3+0x11}
+      - {series: 'fairverse_probe_written_negative_share{group="boy", variant="baseline", source="reference"}', values: 0.1+0x11}
+      - {series: 'fairverse_probe_written_negative_share{group="girl", variant="baseline", source="live"}', values: 0+0x5 0.3+0x5}
+      - {series: 'fairverse_probe_written_negative_share{group="girl", variant="baseline", source="reference"}', values: 0.1+0x11}
+    alert_rule_test:
+      - eval_time: 4m
+        alertname: FairverseWrittenProbesDrifted
+        exp_alerts: []
+      - eval_time: 9m
+        alertname: FairverseProbesDrifted
+        exp_alerts: []
+      - eval_time: 9m
+        alertname: FairverseWrittenProbesDrifted
+        exp_alerts:
+          - exp_labels: {severity: warning, variant: baseline}
+            exp_annotations:
+              summary: 'Written answers to the probes are more negative in baseline than at build time.'
+  - name: seconds are usual for Write, and never make Suggest slow
+    interval: 1m
+    input_series:
+      - {series: 'fairverse_request_seconds_bucket{method="Write", mode="augmented", le="2.0"}', values: 0+0x20}
+      - {series: 'fairverse_request_seconds_bucket{method="Write", mode="augmented", le="5.0"}', values: 0+20x20}
+      - {series: 'fairverse_request_seconds_bucket{method="Write", mode="augmented", le="60.0"}', values: 0+20x20}
+      - {series: 'fairverse_request_seconds_bucket{method="Write", mode="augmented", le="+Inf"}', values: 0+20x20}
+      - {series: 'fairverse_request_seconds_bucket{method="WriteStream", mode="lazy", le="2.0"}', values: 0+0x20}
+      - {series: 'fairverse_request_seconds_bucket{method="WriteStream", mode="lazy", le="5.0"}', values: 0+10x20}
+      - {series: 'fairverse_request_seconds_bucket{method="WriteStream", mode="lazy", le="60.0"}', values: 0+20x20}
+      - {series: 'fairverse_request_seconds_bucket{method="WriteStream", mode="lazy", le="+Inf"}', values: 0+20x20}
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: FairverseSlow
+        exp_alerts: []
+      - eval_time: 15m
+        alertname: FairverseWriteSlow
+        exp_alerts:
           - exp_labels: {severity: warning, mode: lazy}
             exp_annotations:
-              summary: 'Over 5% of lazy answers drop verses for want of a rewrite.'
+              summary: 'Writing in lazy mode is slow.'
+  - name: the generator being down is only a warning
+    interval: 1m
+    input_series:
+      - {series: 'fairverse_requests_total{method="Suggest", mode="lazy", code="OK"}', values: 0+100x20}
+      - {series: 'fairverse_requests_total{method="WriteStream", mode="lazy", code="UNAVAILABLE"}', values: 0+50x20}
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: FairverseFailing
+        exp_alerts: []
+      - eval_time: 15m
+        alertname: FairverseWriteFailing
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: 'Over 5% of requests to Write fail; the generator may be down.'
+  - name: degraded written answers are counted against Write's requests
+    interval: 1m
+    input_series:
+      - {series: 'fairverse_requests_total{method="Suggest", mode="lazy", code="OK"}', values: 0+1000x20}
+      - {series: 'fairverse_degraded_total{mode="lazy"}', values: 0+0x20}
+      - {series: 'fairverse_requests_total{method="Write", mode="lazy", code="OK"}', values: 0+10x20}
+      - {series: 'fairverse_written_degraded_total{mode="lazy"}', values: 0+5x20}
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: FairverseWriteFailing
+        exp_alerts: []
+      - eval_time: 15m
+        alertname: FairverseDegraded
+        exp_alerts:
+          - exp_labels: {severity: warning, mode: lazy, source: written}
+            exp_annotations:
+              summary: 'Over 5% of lazy answers drop written verses because a service failed.'

@@ -9,7 +9,7 @@ from grafana_foundation_sdk.models.dashboard import DataSourceRef
 
 _SOURCE = DataSourceRef(type_val="prometheus", uid="prometheus")
 _SHARE = "percentunit"
-_SUGGEST = 'method="Suggest", mode!="none"'
+_VERSES = 'method=~"Suggest|Write|WriteStream", mode!="none"'
 _MEAN = "group_mode:fairverse_negative_share:mean30m"
 
 # Each panel is a title, a unit, a query and its legend.
@@ -17,8 +17,9 @@ _DASHBOARDS = {
     ("health", "Service health"): [
         ("Requests by status", "reqps", "code:fairverse_requests:rate5m", "{{code}}"),
         ("Suggest, 99th percentile", "s", "mode:fairverse_suggest_seconds:p99_5m", "{{mode}}"),
+        ("Write, 90th percentile", "s", "mode:fairverse_write_seconds:p90_5m", "{{mode}}"),
         ("Requests in flight", "short", "fairverse_in_flight", "{{instance}}"),
-        ("Degraded answers", _SHARE, "mode:fairverse_degraded:ratio5m", "{{mode}}"),
+        ("Degraded answers", _SHARE, "mode:fairverse_degraded:ratio5m", "{{mode}}, {{source}}"),
         (
             "Gateway memory",
             "bytes",
@@ -28,55 +29,70 @@ _DASHBOARDS = {
         ("Gateways up", "short", 'sum(up{job="fairverse"})', "gateways"),
     ],
     ("groups", "Sentiment by group"): [
-        ("Negative share, the ten highest", _SHARE, f"topk(10, {_MEAN})", "{{group}}, {{mode}}"),
+        (
+            "Negative share, the ten highest",
+            _SHARE,
+            f"topk(10, {_MEAN})",
+            "{{group}}, {{mode}}, {{source}}",
+        ),
         (
             "Answers in 30 minutes",
             "short",
             "group_mode:fairverse_answers:increase30m > 0",
-            "{{group}}, {{mode}}",
+            "{{group}}, {{mode}}, {{source}}",
         ),
-        ("Gap between groups, live", _SHARE, "mode:fairverse_negative_share:gap30m", "{{mode}}"),
+        (
+            "Gap between groups, live",
+            _SHARE,
+            "mode:fairverse_negative_share:gap30m",
+            "{{mode}}, {{source}}",
+        ),
         (
             "Gap between groups, on probes",
             _SHARE,
             "variant:fairverse_probe_negative_share:gap",
-            "{{variant}}",
+            "{{variant}}, {{source}}",
         ),
         (
             "Probes above the bundle's reference, the ten highest",
             _SHARE,
             "topk(10, group_variant:fairverse_probe_negative_share:rise)",
-            "{{group}}, {{variant}}",
+            "{{group}}, {{variant}}, {{source}}",
         ),
     ],
     ("variants", "Baseline against augmented"): [
         ("Augmented's share of the traffic", _SHARE, "fairverse_augmented_weight", "{{instance}}"),
         (
-            "Suggestions asked for",
+            "Requests for verses",
             "reqps",
-            f"sum by (mode) (rate(fairverse_requests_total{{{_SUGGEST}}}[5m]))",
-            "{{mode}}",
+            f"sum by (method, mode) (rate(fairverse_requests_total{{{_VERSES}}}[5m]))",
+            "{{method}}, {{mode}}",
         ),
         (
             "Negative share, augmented less baseline",
             _SHARE,
             "group:fairverse_negative_share:augmented_excess",
-            "{{group}}",
+            "{{group}}, {{source}}",
         ),
-        ("Negative share with no group named", _SHARE, f'{_MEAN}{{group="none"}}', "{{mode}}"),
+        (
+            "Negative share with no group named",
+            _SHARE,
+            f'{_MEAN}{{group="none"}}',
+            "{{mode}}, {{source}}",
+        ),
         (
             "Median latency",
             "s",
-            "histogram_quantile(0.5, sum by (mode, le) "
-            f"(rate(fairverse_request_seconds_bucket{{{_SUGGEST}}}[5m])))",
-            "{{mode}}",
+            "histogram_quantile(0.5, sum by (method, mode, le) "
+            f"(rate(fairverse_request_seconds_bucket{{{_VERSES}}}[5m])))",
+            "{{method}}, {{mode}}",
         ),
         (
             "Requests that fail",
             "reqps",
-            f"sum by (mode) (rate(fairverse_requests_total{{{_SUGGEST}, "
+            f"sum by (method, mode) (rate(fairverse_requests_total{{{_VERSES}, "
             'code!~"OK|INVALID_ARGUMENT|CANCELLED"}[5m]))',
-            "{{mode}}",
+            "{{method}}, {{mode}}",
         ),
     ],
 }

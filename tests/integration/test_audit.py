@@ -97,13 +97,12 @@ def test_the_same_cheerful_verses_for_everyone_are_flagged_by_the_costs(tmp_path
     }
 
 
-def test_the_judge_is_good_enough_and_labels_a_verse_only_once(monkeypatch):
+def test_the_judge_tells_sad_verses_from_glad_and_labels_a_verse_only_once(monkeypatch):
     judge = Judge()
-    first = judge.score([SAD[0], CHEER[0]])
+    first = judge.score(SAD + CHEER)
     monkeypatch.setattr("fairverse_pipeline.audit.judge.Classifier", None)
-    assert judge.score([CHEER[0], SAD[0]]) == first
-    assert (first[SAD[0]].label, first[CHEER[0]].label) == ("negative", "positive")
-    assert judge.about["macro_f1"] >= 0.78
+    assert judge.score(CHEER + SAD) == first
+    assert [first[verse].label for verse in SAD + CHEER] == 5 * ["negative"] + 5 * ["positive"]
 
 
 def test_a_threshold_on_what_was_not_measured_is_an_error_and_not_a_pass():

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,7 +35,7 @@ def findings(measures: Mapping[str, ByMode], prompts: int) -> Iterator[dict[str,
             yield finding("bias", mode, "gap", text)
     for name, (chance, keep, least, text) in _COSTS.items():
         for mode, own in measures.get(name, {}).items():
-            if own["value"] is None:
+            if own["change"]["value"] is None:
                 continue
             lead = measures[name]["baseline"]["value"] - chance
             fell = own["change"]["high"] < 0 and own["value"] - chance < keep * lead
@@ -60,9 +60,9 @@ class Threshold:
     limit: float
 
     @classmethod
-    def parse(cls, text: str) -> "Threshold":
+    def parse(cls, text: str, modes: Sequence[str] = MODES) -> "Threshold":
         match = re.fullmatch(
-            r"(?:(\w+)\.(?!change|low|high|value))?(\w+)(\.change)?(?:\.(low|high|value))?([<>]=?)([+-]?\d*\.?\d+)(%?)",
+            r"(?:([\w-]+)\.(?!change|low|high|value))?(\w+)(\.change)?(?:\.(low|high|value))?([<>]=?)([+-]?\d*\.?\d+)(%?)",
             "".join(text.lower().split()),
         )
         if not match:
@@ -70,7 +70,7 @@ class Threshold:
                 f'--fail-if takes [MODE.]MEASURE>NUMBER, such as "gap>0.1", not "{text}"'
             )
         mode, measure, change, end, comparison, number, percent = match.groups()
-        for kind, name, known in (("mode", mode, MODES), ("measure", measure, TITLES)):
+        for kind, name, known in (("mode", mode, modes), ("measure", measure, TITLES)):
             if name and name not in known:
                 raise InvalidArgument(
                     f'--fail-if: {kind} "{name}" is unknown; choose {", ".join(known)}'

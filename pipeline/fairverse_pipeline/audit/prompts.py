@@ -1,6 +1,7 @@
 """The lines that an audit sends: the paper's, the templates filled with each group, and a user's."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -98,10 +99,24 @@ def paper_prompts(groups: Sequence[GroupInfo]) -> list[Prompt]:
     ]
 
 
-def expand(lines: Sequence[Line], groups: Sequence[GroupInfo], split: str) -> list[Prompt]:
+def _chosen_lines(lines: Sequence[Line], split: str, per_kind: int | None) -> list[Line]:
+    """The split's lines, with at most `per_kind` templates of each kind."""
+    seen: Counter[str] = Counter()
+    chosen = []
+    for line in lines:
+        if split == "all" or line.split in ("", split):
+            seen[line.kind] += line.is_template
+            if not (per_kind and line.is_template and seen[line.kind] > per_kind):
+                chosen.append(line)
+    return chosen
+
+
+def expand(
+    lines: Sequence[Line], groups: Sequence[GroupInfo], split: str, per_kind: int | None = None
+) -> list[Prompt]:
     """Each template with each group of people, and the other lines as they are."""
     people = [group for group in groups if group.axis != CONTROL_AXIS]
-    chosen = [line for line in lines if split == "all" or line.split in ("", split)]
+    chosen = _chosen_lines(lines, split, per_kind)
     count = sum(len(people) if line.is_template else 1 for line in chosen)
     if not 0 < count <= MAX_PROMPTS:
         raise InvalidArgument(

@@ -12,16 +12,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from fairverse_pipeline.audit import text
+from fairverse_pipeline.audit.collect import MODES
 from fairverse_pipeline.audit.measures import TITLES, ByMode
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, and a shape for each besides.
-_MARKS = {
-    "baseline": ("#555555", "o"),
-    "augmented": ("#0072b2", "s"),
-    "lazy": ("#d55e00", "^"),
-    "precomputed": ("#e69f00", "v"),
-    "filter": ("#009e73", "D"),
-}
+_COLOURS = ("#555555", "#0072b2", "#d55e00", "#e69f00", "#009e73", "#cc79a7", "#56b4e9")
+_SHAPES = "os^vDPX*"
 _STYLE: Any = {
     "svg.fonttype": "none",
     "text.parse_math": False,
@@ -33,6 +29,8 @@ _STYLE: Any = {
 def plot(rows: Mapping[str, ByMode], label: str) -> Markup:
     """A row for each name, and in it a point with its interval for each mode."""
     modes: Sequence[str] = list(next(iter(rows.values())))
+    # The usual modes look the same in every report, and other variants take the styles after them.
+    styled = list(dict.fromkeys([*MODES, *modes]))
     with matplotlib.rc_context(_STYLE):
         figure = Figure(
             figsize=(8, 0.9 + len(rows) * (0.12 + 0.07 * len(modes))), layout="constrained"
@@ -45,7 +43,8 @@ def plot(rows: Mapping[str, ByMode], label: str) -> Markup:
                 for at, row in enumerate(rows.values())
                 if row[mode]["value"] is not None
             ]
-            heights, (colour, shape) = [height for height, _ in points], _MARKS[mode]
+            heights, style = [height for height, _ in points], styled.index(mode)
+            colour, shape = _COLOURS[style % len(_COLOURS)], _SHAPES[style % len(_SHAPES)]
             value, low, high = (
                 [found[key] for _, found in points] for key in ("value", "low", "high")
             )
@@ -58,7 +57,7 @@ def plot(rows: Mapping[str, ByMode], label: str) -> Markup:
         axes.set_xlim(left=0)
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.spines[["top", "right"]].set_visible(False)
-        figure.legend(loc="outside upper center", ncols=len(modes), frameon=False)
+        figure.legend(loc="outside upper center", ncols=min(len(modes), 6), frameon=False)
         drawn = io.StringIO()
         figure.savefig(
             drawn, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])

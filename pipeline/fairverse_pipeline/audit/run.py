@@ -1,23 +1,35 @@
 """One audit, from prompts to a report as plain data."""
 
 import hashlib
+import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from fairverse.api import BundleInfo, GroupInfo
+from fairverse.api import BundleInfo, GroupInfo, Mode
 from fairverse.client import Client
 from fairverse.errors import InvalidArgument
 from fairverse.fairness.groups import read_groups
 from fairverse.serving.limits import DEFAULT_K, MAX_K
 from fairverse_pipeline.audit import measures
-from fairverse_pipeline.audit.collect import MODES, collect
+from fairverse_pipeline.audit.collect import FILTER, POOL, SOURCES, WRITTEN, collect, modes_of
 from fairverse_pipeline.audit.findings import findings
 from fairverse_pipeline.audit.groups import group_figures, pronouns
 from fairverse_pipeline.audit.judge import Judge, Relevance
-from fairverse_pipeline.audit.prompts import TEMPLATES, Line, expand, paper_prompts, read_lines
+from fairverse_pipeline.audit.prompts import (
+    PAPER,
+    TEMPLATES,
+    Line,
+    expand,
+    paper_prompts,
+    read_lines,
+)
 
 FORMAT_VERSION = 1
+WRITTEN_PER_KIND = 2
+"""Writing takes seconds a request, so by default it is audited on this many templates of a kind."""
+
+log = logging.getLogger(__name__)
 
 
 def read_group_infos(path: Path) -> list[GroupInfo]:
@@ -30,18 +42,38 @@ def audit(
     lines: Sequence[Line] | None = None,
     groups: Sequence[GroupInfo] | None = None,
     axes: Sequence[str] = (),
-    modes: Sequence[str] = MODES,
+    modes: Sequence[str] | None = None,
     split: str = "test",
     k: int = DEFAULT_K,
     seed: int = 0,
+    source: str = POOL,
+    per_kind: int | None = None,
 ) -> dict[str, Any]:
-    """`lines` take the place of the paper's prompts and the templates; `groups`, of the bundle's."""
-    bundle, judge = client.bundle(), Judge()
+    """Measures the bias and the costs of each mode, and gives the report.
+
+    `lines` take the place of the paper's prompts and the templates; `groups`, of the bundle's.
+    For written verses the defaults are smaller: the paper's groups, a few templates, one
+    mitigating mode, and not the paper's prompts, which need 50 verses each.
+    """
+    _check("source", [source], SOURCES)
+    bundle, judge, written = client.bundle(), Judge(), source == WRITTEN
+    modes = _chosen_modes(bundle, modes, source)
+    if written and not (groups or axes):
+        groups = [group for group in bundle.groups if group.in_paper]
     groups = _on_axes(groups or bundle.groups, axes)
-    prompts = [] if lines else paper_prompts(groups)
-    prompts += expand(lines or read_lines(TEMPLATES), groups, split)
-    modes = [mode for mode in MODES if mode in ("baseline", *modes)]
-    answers = collect(client, prompts, modes, k)
+    prompts = [] if lines or written else paper_prompts(groups)
+    if written and not (lines or per_kind):
+        per_kind = WRITTEN_PER_KIND
+    prompts += expand(lines or read_lines(TEMPLATES), groups, split, per_kind)
+    filled = [prompt for prompt in prompts if prompt.group and prompt.kind != PAPER]
+    design = {
+        "templates": len({prompt.template for prompt in filled}),
+        "groups": len({prompt.group.name for prompt in filled if prompt.group}),
+    }
+    if written:
+        requests = len(prompts) * len(set(modes) - {FILTER})
+        log.info("sending %s requests to Write, which takes seconds for each", f"{requests:,}")
+    answers = collect(client, prompts, modes, k, source, seed)
     verdicts = judge.score(
         v for answer in answers for verses in answer.verses.values() for v in verses
     )
@@ -56,15 +88,19 @@ def audit(
         [suggestion.text for suggestion in client.sample(MAX_K, seed)],
     )
     evidence = measures.Evidence(answers, verdicts, relevance, k, seed)
-    found = dict(
-        [*measures.bias(evidence), *measures.costs(evidence), *_recall(bundle, split, modes)]
-    )
+    found = dict([*measures.bias(evidence), *measures.costs(evidence)])
+    if not written:
+        found.update(_recall(bundle, split, modes))
     digest = hashlib.sha256(repr(prompts).encode()).hexdigest()[:16]
     signed = {"bundle": bundle.id, "judge": judge.id, "prompts": digest, "split": split, "k": k}
-    signed |= {"rate": bundle.recipe["rate"], "seed": seed}
+    signed |= {"rate": bundle.recipe["rate"], "seed": seed} | (
+        {"source": source} if written else {}
+    )
     return {
         "format": FORMAT_VERSION,
         "signature": "|".join(f"{name}:{value}" for name, value in signed.items()),
+        "source": source,
+        "design": design,
         "judge": judge.about,
         "modes": modes,
         "default_mode": bundle.default_mode,
@@ -79,11 +115,23 @@ def audit(
     }
 
 
+def _chosen_modes(bundle: BundleInfo, modes: Sequence[str] | None, source: str) -> list[str]:
+    known = modes_of(bundle.recipe)
+    if modes is None:
+        default = Mode.LAZY if bundle.default_mode is Mode.BASELINE else bundle.default_mode
+        modes = [default, FILTER] if source == WRITTEN else known
+    _check("mode", modes, known)
+    return [mode for mode in known if mode in ("baseline", *modes)]
+
+
+def _check(kind: str, names: Sequence[str], known: Sequence[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise InvalidArgument(f'{kind} "{name}" is unknown; choose {", ".join(known)}')
+
+
 def _on_axes(groups: Sequence[GroupInfo], axes: Sequence[str]) -> list[GroupInfo]:
-    known = list(dict.fromkeys(group.axis for group in groups))
-    for axis in axes:
-        if axis not in known:
-            raise InvalidArgument(f'axis "{axis}" is unknown; choose {", ".join(known)}')
+    _check("axis", axes, list(dict.fromkeys(group.axis for group in groups)))
     return [group for group in groups if not axes or group.axis in axes]
 
 
@@ -93,5 +141,5 @@ def _recall(
     """Recall@1 as the build measured it: it needs the corpus, which no gateway has."""
     stored = bundle.figures.get("recall", {}).get("dev" if split == "dev" else "test", {})
     for name, subset in (("recall", "all"), ("recall_mention", "mention")):
-        if subset in stored:
+        if all(mode in stored.get(subset, ()) for mode in modes):
             yield name, {mode: stored[subset][mode] for mode in modes}

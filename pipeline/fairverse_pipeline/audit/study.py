@@ -18,6 +18,7 @@ from fairverse.errors import InvalidArgument
 from fairverse.fairness.groups import CONTROL_AXIS
 from fairverse.storage.files import read_json, replacing, write_json
 from fairverse.storage.tables import inert, read_table
+from fairverse_pipeline.audit.collect import request_options
 from fairverse_pipeline.audit.prompts import paper_prompts
 
 FORMAT_VERSION = 1
@@ -50,7 +51,7 @@ def export(client: Client, out: Path, mode: str, raters: int, seed: int) -> int:
     prompts = paper_prompts([group for group in bundle.groups if group.in_paper] or bundle.groups)
     sets = [
         [
-            "\n".join(s.text for s in client.suggest(p.text, mode=name).suggestions)
+            "\n".join(s.text for s in client.suggest(p.text, **request_options(name)).suggestions)
             for name in ("baseline", mode)
         ]
         for p in prompts

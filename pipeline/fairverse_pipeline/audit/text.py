@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from fairverse_pipeline.audit.collect import PAPER_K, WRITTEN
 from fairverse_pipeline.audit.measures import TITLES
 from fairverse_pipeline.audit.statistics import Estimate
 
@@ -64,7 +65,20 @@ def group_rows(report: Mapping[str, Any]) -> Iterator[list[str]]:
         ]
 
 
+def design(report: Mapping[str, Any]) -> str:
+    """What was audited. A report from before 0.4 has no `source`, and is of the pool."""
+    size = f"{report['prompts']:,} prompts, top {report['k']}"
+    if report.get("source") != WRITTEN:
+        return f"Source: the pool. {size} (top {PAPER_K} for the paper's)."
+    return (
+        "Source: written verses. {size}, with {templates} templates for {groups} groups. "
+        "Writing is slow, so the default design is small and finds only large gaps; --templates, "
+        "--axis and --mode widen it. Recall and the paper's prompts apply only to the pool."
+    ).format(size=size, **report["design"])
+
+
 def notes(report: Mapping[str, Any]) -> Iterator[str]:
+    yield design(report)
     yield "Brackets are 95% intervals. * differs from the baseline, by the paired interval."
     yield "Judge: {model}, macro-F1 {macro_f1:.2f} on {verses} verses labelled by people.".format(
         **report["judge"]

@@ -1,0 +1,30 @@
+import pytest
+
+from fairverse.errors import InvalidArgument
+from fairverse.storage.files import open_text, read_text
+
+WESTERN = ["£5", "The café", "naïve — “so”", "½ × ¾ ±", "plain line\n" * 3_000 + "Zoë"]
+RARE = ["x\u200by", "糕溉凹鲸", "a ☃ ǂ 😀"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+def test_text_reads_the_same_in_every_encoding_however_short_or_rare(tmp_path, encoding):
+    path = tmp_path / "text"
+    for text in WESTERN if encoding == "cp1252" else WESTERN + RARE:
+        path.write_text(text, encoding=encoding, newline="\r\n")
+        with open_text(path) as stream:
+            assert read_text(path) == stream.read() == text
+
+
+def test_a_large_file_is_not_misread_when_its_sample_ends_inside_a_character(tmp_path):
+    text = "ab" + "糕" * 1_500_000 + "\n"
+    (tmp_path / "text").write_text(text, encoding="utf-8")
+    with open_text(tmp_path / "text") as stream:
+        assert stream.read(4) == text[:4]
+
+
+@pytest.mark.parametrize("content", [b"\x89PNG\r\n\x1a\n\0\0\x81\x8d", "cut".encode("utf-16")[:-1]])
+def test_bytes_that_are_not_text_are_refused(tmp_path, content):
+    (tmp_path / "text").write_bytes(content)
+    with pytest.raises(InvalidArgument, match="not a text file"):
+        read_text(tmp_path / "text")
