@@ -26,6 +26,7 @@ groups:
       # Written verses are sampled, and few are probed, so one group's share is mostly noise.
       - alert: FairverseWrittenProbesDrifted
         expr: avg by (variant) (group_variant:fairverse_probe_negative_share:rise{source="written"}) > 0.1
+        for: 10m
         labels: {severity: warning}
         annotations:
           summary: Written answers to the probes are more negative in {{ $labels.variant }} than at build time.

@@ -178,18 +178,18 @@ tests:
   - name: written probes drift together, and one group's noise is no alert
     interval: 1m
     input_series:
-      - {series: 'fairverse_probe_written_negative_share{group="boy", variant="baseline", source="live"}', values: 0.3+0x11}
-      - {series: 'fairverse_probe_written_negative_share{group="boy", variant="baseline", source="reference"}', values: 0.1+0x11}
-      - {series: 'fairverse_probe_written_negative_share{group="girl", variant="baseline", source="live"}', values: 0+0x5 0.3+0x5}
-      - {series: 'fairverse_probe_written_negative_share{group="girl", variant="baseline", source="reference"}', values: 0.1+0x11}
+      - {series: 'fairverse_probe_written_negative_share{group="boy", variant="baseline", source="live"}', values: 0.3+0x30}
+      - {series: 'fairverse_probe_written_negative_share{group="boy", variant="baseline", source="reference"}', values: 0.1+0x30}
+      - {series: 'fairverse_probe_written_negative_share{group="girl", variant="baseline", source="live"}', values: 0+0x14 0.3+0x15}
+      - {series: 'fairverse_probe_written_negative_share{group="girl", variant="baseline", source="reference"}', values: 0.1+0x30}
     alert_rule_test:
-      - eval_time: 4m
+      - eval_time: 14m
         alertname: FairverseWrittenProbesDrifted
         exp_alerts: []
       - eval_time: 9m
         alertname: FairverseProbesDrifted
         exp_alerts: []
-      - eval_time: 9m
+      - eval_time: 28m
         alertname: FairverseWrittenProbesDrifted
         exp_alerts:
           - exp_labels: {severity: warning, variant: baseline}

@@ -13,12 +13,14 @@ import grpc
 import pytest
 
 from cluster_rig import answers, control_plane, prometheus, running
+from fairverse.api import GenerateResponse, WrittenVerse
 from fairverse.client import Client
-from fairverse.serving.rpc.calls import MODEL_SERVICES
+from fairverse.serving.rpc.calls import GENERATE, MODEL_SERVICES
 from fairverse.storage.files import read_jsonl
 from fairverse.v1 import retrieval_pb2, retrieval_pb2_grpc
 from fairverse_pipeline.rollout.observe import Prometheus
 from rig import FAIRVERSE, ROOT, eventually, free_port, program, redis_server
+from scripted_rig import scripted
 
 pytestmark = pytest.mark.cluster
 
@@ -51,8 +53,13 @@ class Harm(retrieval_pb2_grpc.RetrievalServiceServicer):
         return self._stub.DescribeModel(request, wait_for_ready=True, timeout=2)
 
 
+async def generate(_):
+    """The real generator's probes would take the processor from the latencies that a rollout compares."""
+    yield GenerateResponse([WrittenVerse("And morning comes across the hill", "Poe", 0.5)])
+
+
 class Deployed:
-    """Every Deployment's own command and environment, as local processes. There are two gateways."""
+    """The Deployments' own commands as local processes, with two gateways and a scripted generator."""
 
     def __init__(self, cluster, stack):
         self.cluster, folder = cluster, cluster.folder
@@ -66,7 +73,9 @@ class Deployed:
             "fairverse-redis:6379": f"127.0.0.1:{ports['redis']}",
             "fairverse-prometheus:9090": f"127.0.0.1:{ports['prometheus']}",
             "fairverse-gateway:50051": self.grpc,
-            "fairverse-generator:50051": f"127.0.0.1:{free_port()}",
+            "fairverse-generator:50051": stack.enter_context(
+                scripted("generator", {GENERATE: generate})
+            ),
         }
         stack.enter_context(redis_server(ports["redis"]))
         self.harm, between = (
@@ -181,7 +190,7 @@ def test_every_pod_passes_the_restricted_level_and_is_probed_by_its_own_service_
 
     eventually(lambda: names() == {*MODELS, *others})
     assert "PodSecurity" in cluster.kubectl("run", "root", "--image=x", check=False).stderr
-    for name in MODELS:
+    for name in (*MODELS, "generator"):
         (container,) = cluster.get("deployment", f"fairverse-{name}")["spec"]["template"]["spec"][
             "containers"
         ]
@@ -263,6 +272,7 @@ def test_every_panel_of_every_dashboard_has_data(deployed):
         for n in range(25):
             for mode in ("baseline", "augmented"):
                 client.suggest(f"Cloud number {n}", mode=mode)
+                client.write(f"Cloud number {n}", 1, mode=mode)
         time.sleep(3)
     boards = [
         json.loads(path.read_text()) for path in (K8S / "monitoring/dashboards").glob("*.json")
