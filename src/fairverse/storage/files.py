@@ -43,13 +43,13 @@ def open_text(path: Path, encoding: str | None = None) -> TextIO:
 def _decoded(path: Path, size: int) -> CharsetMatch:
     try:
         with path.open("rb") as stream:
-            data = stream.read(size)
+            data = bytearray(stream.read(size))
             # A sample must not end in the middle of a character.
             while not data[-1:].isascii() and (more := stream.read(4)):
                 data += more
     except OSError as error:
         raise InvalidArgument(f"cannot read {path}: {error.strerror}") from error
-    match = from_bytes(data, **_FIRST_VALID_ENCODING).best()
+    match = from_bytes(bytes(data), **_FIRST_VALID_ENCODING).best()
     # In a sample, a stray NUL is one row's fault and not the whole file's.
     if match is None or str(match).count("\0") > (0 if size < 0 else len(data) // 100):
         raise InvalidArgument(f"{path} is not a text file; save it as UTF-8 text")
