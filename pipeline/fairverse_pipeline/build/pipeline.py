@@ -120,12 +120,13 @@ def build_bundle(
     """
     out = out.resolve()
     check_replaceable(out)
-    target = POLICIES[profile.mitigation.policy].get("target")
-    if isinstance(profile.rewriter, PaperRecipe) and target is Label.NEUTRAL:
-        raise InvalidArgument(
-            f"the {profile.mitigation.policy} policy rewrites to neutral, which the {profile.name} "
-            "profile's rewriter cannot; choose --policy paper or --profile cpu"
-        )
+    for policy in (own.policy for own in profile.variants.values() if own):
+        target = POLICIES[policy].get("target")
+        if isinstance(profile.rewriter, PaperRecipe) and target is Label.NEUTRAL:
+            raise InvalidArgument(
+                f"the {policy} policy rewrites to neutral, which the {profile.name} "
+                "profile's rewriter cannot; choose --policy paper or --profile cpu"
+            )
     chosen = profile if rate is None else replace(profile, rate=rate)
     stages = _FROM_SCRATCH if profile.towers else STAGES
     stages = stages if profile.verse_model else stages | _WITHOUT_CONTEXT

@@ -187,7 +187,7 @@ PAPER = replace(
             blind=False,
         )
     ),
-    rewriter=PaperRecipe(steps=100_000),
+    rewriter=PaperRecipe(steps=100_000, vocabulary=20_000, batch=256),
     joint=replace(CPU.joint, warm_steps=3_000, steps=3_000),
     generator=replace(CPU.generator, steps=15_000),
     verse_model=VerseModelRecipe(

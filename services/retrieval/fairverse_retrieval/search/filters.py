@@ -2,15 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from difflib import get_close_matches
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fairverse.errors import InvalidArgument
 from fairverse.verse.constraints import Constraints
+from fairverse.verse.poets import find_poet
 from fairverse.verse.prosody import Rhyme, ending
-from fairverse.verse.text import fingerprint, words
+from fairverse.verse.text import fingerprint
 from fairverse_retrieval.pool import PoolVerse
 
 Mask = NDArray[np.bool_]
@@ -52,7 +51,7 @@ class Filters:
         """
         mask = np.ones(self._size, dtype=bool)
         for column, values in (
-            ("poet", [self._poet(name) for name in wanted.poets]),
+            ("poet", [find_poet(name, self.poets) for name in wanted.poets]),
             ("syllables", [wanted.syllables]),
             ("metre", [wanted.metre]),
             ("mood", [wanted.mood]),
@@ -78,18 +77,3 @@ class Filters:
         for value in values:
             mask[self._rows.get((column, value), [])] = True
         return mask
-
-    def _poet(self, name: str) -> str:
-        """Any letter case will do, and so will part of a name that only one poet has."""
-        asked = words(name)
-        matches = [poet for poet in self.poets if words(poet) == asked] or [
-            poet for poet in self.poets if asked and set(asked) <= set(words(poet))
-        ]
-        if len(matches) == 1:
-            return matches[0]
-        if matches:
-            raise InvalidArgument(f'poet "{name[:60]}" could be {" or ".join(matches)}')
-        spellings = {s.lower(): poet for poet in self.poets for s in (poet, poet.split()[-1])}
-        close = get_close_matches(name.lower(), spellings, n=1)
-        hint = f'did you mean "{spellings[close[0]]}"?' if close else "`fairverse poets` lists them"
-        raise InvalidArgument(f'poet "{name[:60]}" is not in this bundle; {hint}')
