@@ -99,6 +99,9 @@ def build(
             "--from", metavar="BUNDLE", help="Reuse this bundle's models where nothing changed."
         ),
     ] = None,
+    keep_pool: Annotated[
+        bool, Option("--keep-pool", help="Keep that bundle's pool too, and write no new one.")
+    ] = False,
 ) -> None:
     """Train every model and write a bundle. Run it again to go on after an interruption."""
     from fairverse.fairness.augmentation import POLICIES
@@ -118,7 +121,17 @@ def build(
     check_choice("stage", until, list(STAGES))
     chosen = PROFILES[profile].mitigated(policy) if policy else PROFILES[profile]
     sources = Sources(data or download(), groups or DEFAULT_GROUPS)
-    build_bundle(sources, out, chosen, seed=seed, rate=rate, work=work, until=until, start_from=old)
+    build_bundle(
+        sources,
+        out,
+        chosen,
+        seed=seed,
+        rate=rate,
+        work=work,
+        until=until,
+        start_from=old,
+        keep_pool=keep_pool,
+    )
     if until is None:
         print(f"Wrote {out}. Try it with: fairverse serve --bundle {out}")
 

@@ -24,6 +24,7 @@ from fairverse_retrieval.pool import read_pool
 from fairverse_retrieval.towers.paper_model import Shape
 from fairverse_retrieval.training.paper import PaperTowersRecipe
 from fairverse_styletransfer.drg.training.lstm import PaperRecipe
+from released import FILES
 from rig import FAIRVERSE, Served, cli, eventually, refusal
 
 
@@ -182,6 +183,27 @@ def test_a_build_from_a_bundle_trains_only_what_changed(built, data, tmp_path):
     assert new.model_id("generator") == old.model_id("generator")
     assert new.figures["recall"] == old.figures["recall"]
     assert len(read_pool(new.path / "retrieval")[0]) == 40
+
+
+def test_a_pool_is_kept_on_request_unless_its_labels_would_be_stale(built, data, tmp_path):
+    old, out, work = Bundle.open(built[0]), tmp_path / "new", tmp_path / "work"
+    flags = ["--data", data, "--out", out, "--work", work, "--profile=tiny", "--keep-pool"]
+    assert "needs --from" in refusal("build", *flags)
+    refused = cli("build", *flags, "--from", old.path, "--seed=1", check=False)
+    assert "would change: examples, rewriter, sentiment, trunk" in refused.stderr
+    cli("build", *flags, "--from", old.path)
+    assert not list(work.glob("drafts-*"))
+    new = Bundle.open(out)
+    assert new.model_id("retrieval") == old.model_id("retrieval")
+    assert new.checksums[REWRITES] == old.checksums[REWRITES]
+    assert new.figures["pool"]["kept_from"] == old.id
+
+
+def test_a_poet_is_still_added_to_a_bundle_of_format_2(tmp_path, pool):
+    write_poems(tmp_path / "Harbour Poet", [v.text for v in pool if "sea" in words(v.text)][:48])
+    flags = ["--bundle", FILES / "format-2", "--out", tmp_path / "bundle", "--verses", 10]
+    cli("add-poet", tmp_path / "Harbour Poet", *flags)
+    assert "Harbour Poet" in {v.poet for v in read_pool(tmp_path / "bundle" / "retrieval")[0]}
 
 
 def test_a_changed_recipe_is_trained_again_with_all_that_depends_on_it(built, data, tmp_path):

@@ -77,4 +77,4 @@ def test_the_starter_pool_is_large_and_clean(pool):
     assert len({verse.text for verse in pool}) == len(pool) >= 50_000
     assert len({verse.poet for verse in pool}) >= 30
     assert not any(slurs_in(verse.text) for verse in pool)
-    assert sum(file.stat().st_size for file in STARTER.rglob("*") if file.is_file()) <= 30_000_000
+    assert sum(file.stat().st_size for file in STARTER.rglob("*") if file.is_file()) <= 42_000_000

@@ -150,7 +150,8 @@ def test_every_rpc_has_a_documented_http_twin(http):
     operations = {
         operation["operationId"] for path in paths.values() for operation in path.values()
     }
-    assert operations >= set(calls.GATEWAY.methods_by_name)
+    # Over HTTP, a stream is `Write` with another Accept header.
+    assert operations >= set(calls.GATEWAY.methods_by_name) - {"WriteStream"}
     assert [http.get(path).status_code for path in ("/docs", "/healthz", "/readyz")] == [200] * 3
     assert http.get("/v1/nothing").json()["error"]["code"] == "NOT_FOUND"
 

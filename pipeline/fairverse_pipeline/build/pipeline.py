@@ -27,7 +27,7 @@ from fairverse_pipeline.build import (
     tower_stages,
 )
 from fairverse_pipeline.build.profiles import Profile
-from fairverse_pipeline.build.reuse import reuse
+from fairverse_pipeline.build.reuse import kept_pool, reuse
 from fairverse_pipeline.build.sources import Sources
 from fairverse_pipeline.build.stage import Build, Figures, Stage
 from fairverse_styletransfer.drg.training.lstm import PaperRecipe
@@ -73,7 +73,9 @@ STAGES = {
     "precomputed": Stage(
         rewrite_stages.precomputed, ("pool", "rewriter"), lambda b: b.policy.target
     ),
-    "reference": Stage(reference_stage.run, ("pool", "heads"), lambda b: b.profile.rate),
+    "reference": Stage(
+        reference_stage.run, ("pool", "heads", "generator"), lambda b: b.profile.rate
+    ),
 }
 _FROM_SCRATCH = {
     name: stage for name, stage in STAGES.items() if name not in ("trunk", "vectors")
@@ -113,10 +115,12 @@ def build_bundle(
     work: Path | None = None,
     until: str | None = None,
     start_from: Bundle | None = None,
+    keep_pool: bool = False,
 ) -> None:
     """With `until`, runs only that stage and those that it needs, and writes no bundle.
 
     With `start_from`, takes from that bundle each model whose recipe and data are unchanged.
+    With `keep_pool` too, takes its pool, which a new generator would otherwise write again.
     """
     out = out.resolve()
     check_replaceable(out)
@@ -135,6 +139,11 @@ def build_bundle(
     build = Build(sources, chosen, seed, work or out.with_name(f"{out.name}.work"), stages)
     if build.work.resolve().is_relative_to(out):
         raise InvalidArgument(f"the work folder must be outside {out}, which is replaced whole")
+    if keep_pool:
+        if not start_from:
+            raise InvalidArgument("--keep-pool needs --from, the bundle whose pool is kept")
+        stages = stages | kept_pool(build, start_from, _PLACES)
+        build = replace(build, stages=stages)
     reused = reuse(build, start_from, _PLACES) if start_from else {}
     needed = {until} if until else {*_PLACES, *_REPORTED, "measure", "reference"}
     for name in reversed(stages):

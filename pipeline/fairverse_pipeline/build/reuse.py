@@ -5,9 +5,11 @@ import logging
 import shutil
 from collections.abc import Mapping
 from dataclasses import asdict
+from pathlib import Path
 
-from fairverse.storage.bundle import GROUPS, Bundle
-from fairverse_pipeline.build.stage import Build, Figures
+from fairverse.errors import InvalidArgument
+from fairverse.storage.bundle import GROUPS, REWRITES, Bundle
+from fairverse_pipeline.build.stage import Build, Figures, Stage
 
 # The fields of a profile that each stage reads.
 _SETTINGS = {
@@ -57,13 +59,46 @@ def reuse(build: Build, old: Bundle, places: Mapping[str, str]) -> dict[str, Fig
     reused = {name: old.figures.get(name, {}) for name in unchanged if name in places}
     for name in reused:
         log.info("%s: taken from %s", name, old.path)
-        inner = tuple(f"{p}/" for p in places.values() if p.startswith(f"{places[name]}/"))
-        for file in old.checksums:
-            if file.startswith(f"{places[name]}/") and not file.startswith(inner):
-                target = build.folder(name) / "model" / file.removeprefix(f"{places[name]}/")
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(old.path / file, target)
+        _copy_model(old, places[name], places, build.folder(name))
     if "heads" in reused:
         measured = {name: old.figures[name] for name in ("recall", "pairs") if name in old.figures}
         reused |= {"examples": old.figures.get("examples", {}), "measure": measured}
     return reused
+
+
+def kept_pool(build: Build, old: Bundle, places: Mapping[str, str]) -> dict[str, Stage]:
+    """Stages that copy the pool of `old` and its stored rewrites, in place of those that make them."""
+    stale = {"sentiment", "rewriter", "examples", "trunk"} & build.stages.keys()
+    if stale := stale - unchanged_stages(build, old):
+        raise InvalidArgument(
+            f"the pool of {old.path} cannot be kept, because it depends on stages that "
+            f"would change: {', '.join(sorted(stale))}"
+        )
+    if old.recipe.get("added_poets"):
+        raise InvalidArgument(
+            f"the pool of {old.path} cannot be kept, because it holds added poets; "
+            "start from the bundle that they were added to, and add them again"
+        )
+
+    def pool(_: Build, folder: Path) -> Figures:
+        _copy_model(old, places["pool"], places, folder)
+        return {"kept_from": old.id, **old.figures.get("pool", {})}
+
+    def rewrites(_: Build, folder: Path) -> Figures:
+        shutil.copyfile(old.path / REWRITES, folder / REWRITES)
+        return dict(old.figures.get("precomputed", {}))
+
+    return {
+        "pool": Stage(pool, (), lambda _: old.id),
+        "precomputed": Stage(rewrites, (), lambda _: old.id),
+    }
+
+
+def _copy_model(old: Bundle, place: str, places: Mapping[str, str], folder: Path) -> None:
+    """The files under `place`, less those of other stages' models that lie within it."""
+    inner = tuple(f"{other}/" for other in places.values() if other.startswith(f"{place}/"))
+    for file in old.checksums:
+        if file.startswith(f"{place}/") and not file.startswith(inner):
+            target = folder / "model" / file.removeprefix(f"{place}/")
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(old.path / file, target)
