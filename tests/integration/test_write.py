@@ -25,6 +25,7 @@ from fairverse.verse.rewrite import Rewrite, Trace
 from fairverse.verse.sentiment import Label, Score
 from rig import Served, cli, cli_json, eventually, free_port, refusal
 
+FULL = Overloaded("the queue is full")
 WOMEN = "The women sang beside the door"
 RIVER, STARS, BRIGHT = "A river ran below", "Some stars came out", "How bright each morning"
 CRUEL, WICKED = "Their cruel hands were cold", "And wicked was that song"
@@ -238,8 +239,9 @@ def test_lazy_drops_picked_lines_when_the_rewriter_is_down(models, writer):
     assert (texts(reply), reply.degraded) == ([RIVER], True)
 
 
-def test_a_refusal_of_a_later_round_keeps_the_lines_already_written(models, writer):
-    models.script([[RIVER]], [Overloaded("the queue is full")])
+@pytest.mark.parametrize("calls", [([[RIVER]], [FULL]), ([[RIVER], FULL],)])
+def test_a_refusal_of_a_later_round_keeps_the_lines_already_written(models, writer, calls):
+    models.script(*calls)
     reply = writer.write(WOMEN)
     assert (texts(reply), reply.degraded, reply.exhausted) == ([RIVER], True, True)
 

@@ -120,8 +120,9 @@ class Modes:
         except DeadlineExceeded:
             if not offered:
                 raise
-        except (Unavailable, Overloaded):
-            if not (attempt and offered):
+        except (Unavailable, Overloaded) as error:
+            # Each round of a call queues again, so a full queue can refuse a call that has begun.
+            if not (offered and (attempt or isinstance(error, Overloaded))):
                 raise
             mitigation.degraded = True
         ranked = sorted(offered.values(), key=lambda s: (s.rhyme is not Rhyme.FULL, -s.score))
