@@ -80,7 +80,7 @@ images: ## Build the CPU images with BUILDER; its flags go in ARGS, and a regist
 	done
 	$(BUILDER) build $(ARGS) -f pipeline/Dockerfile -t $(PREFIX)fairverse-operate:$(TAG) .
 
-deploy: ## Apply OVERLAY=monitoring, cpu or gpu to kubectl's cluster
+deploy: ## Apply OVERLAY=monitoring, cpu, gpu or endpoint to kubectl's cluster
 	kubectl apply -k k8s/overlays/$(or $(OVERLAY),monitoring)
 
 audit: install ## Audit the starter bundle into audit.html

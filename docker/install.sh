@@ -20,7 +20,9 @@ case $extra in
 from fairverse.storage.bundle import Bundle
 from fairverse.serving.settings import Settings
 from fairverse_$extra.server import load
-load(Bundle.open(), Settings())"
+bundle = Bundle.open()
+if '$extra' != 'generator' or bundle.can_write:
+    load(bundle, Settings())"
     rm -rf /tmp/hub
     # PyTorch only converts the models, unless they run on a GPU or are the paper profile's.
     # The generator never needs it.
