@@ -24,6 +24,13 @@ def device() -> torch.device:
     return torch.device("cuda" if wanted != "cpu" and torch.cuda.is_available() else "cpu")
 
 
+def has_bfloat16() -> bool:
+    """Whether the device multiplies bfloat16 natively. Emulated, it is far slower than float32."""
+    if device().type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def batches(
     items: Sequence[Item],
     size: int,

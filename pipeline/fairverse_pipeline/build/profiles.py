@@ -137,7 +137,7 @@ CPU = Profile(
     heads=HeadsRecipe(steps=1_200, self_weight=0.0001, hard_weight=3.0, hidden=256),
     pool=60_000,
     pairs=90_000,
-    verse_model=VerseModelRecipe(ModelSpec(f"{_SMOLLM}-360M", "causal", rank=8), book_verses=2_000),
+    verse_model=VerseModelRecipe(ModelSpec(f"{_SMOLLM}-360M", "causal", rank=8), book_verses=1_200),
 ).mitigated("fair")
 
 _TINY_CLASSIFIER = ClassifierRecipe(

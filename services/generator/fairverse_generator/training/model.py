@@ -16,9 +16,16 @@ _SCALES = {"poet": 1.0, "metre": 1.0, "countdown": 3.0}
 
 
 class VerseModel(nn.Module):
-    def __init__(self, body: Any, poets: int) -> None:
+    def __init__(self, body: Any, poets: int, *, mixed_precision: bool = False) -> None:
         super().__init__()
-        self.body = body
+        self.body, self._mixed_precision = body, mixed_precision
+        if mixed_precision:
+            # On a CPU, the fused kernel's backward pass is slow in bfloat16.
+            body.set_attn_implementation("eager")
+            # The base is published in bfloat16, so this loses nothing, and saves a cast at each step.
+            for weight in body.parameters():
+                if weight.dim() == 2 and not weight.requires_grad:
+                    weight.data = weight.data.bfloat16()
         rows = {"poet": poets + 1, "metre": len(METRES), "countdown": COUNTDOWNS}
         self.tables = nn.ParameterDict(
             {name: torch.zeros(count, body.config.hidden_size) for name, count in rows.items()}
@@ -40,7 +47,7 @@ class VerseModel(nn.Module):
 
     def states(self, tokens: Tensor, conditions: Tensor) -> Tensor:
         """tokens: (batch, time); conditions: (batch, time, 3); gives (batch, time, width)."""
-        inputs = embedding(tokens, self._embeddings)
+        inputs = embedding(tokens, self._embeddings).float()
         for rows, table in zip(conditions.unbind(-1), self.vectors().values(), strict=True):
             inputs = inputs + embedding(rows, table, padding_idx=0)
         states: Tensor = self.body(inputs_embeds=inputs, use_cache=False).last_hidden_state
@@ -56,5 +63,6 @@ class VerseModel(nn.Module):
             device=where,
         )
         scored = targets != IGNORED
-        logits = linear(self.states(tokens, conditions)[scored], self._embeddings)
-        return cross_entropy(logits, targets[scored])
+        with torch.autocast(where.type, torch.bfloat16, enabled=self._mixed_precision):
+            logits = linear(self.states(tokens, conditions)[scored], self._embeddings)
+        return cross_entropy(logits.float(), targets[scored])

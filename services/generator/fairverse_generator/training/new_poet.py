@@ -17,7 +17,7 @@ from fairverse_generator.voices import POETS, Voices
 from fairverse_models import lora
 from fairverse_models.hub import base_folder
 from fairverse_models.spec import HEAD, ModelSpec
-from fairverse_models.training import fit
+from fairverse_models.training import fit, has_bfloat16
 
 _VERSES, _RATE, _NEAREST_POETS = 300, 5e-3, 3
 
@@ -46,7 +46,8 @@ def _learn_vector(
     torch.manual_seed(seed)
     rng, stored = random.Random(seed), load_file(folder / HEAD)
     row, start = len(stored["poet"]), stored["poet"][list(like)].mean(0, keepdim=True)
-    model = VerseModel(lora.load(folder), row).requires_grad_(False)
+    model = VerseModel(lora.load(folder), row, mixed_precision=has_bfloat16())
+    model.requires_grad_(False)
     model.set_vectors(stored | {"poet": torch.cat([stored["poet"], start])})
     model.tables["poet"].requires_grad_()
     sample = even_sample(stanzas, _VERSES, rng)

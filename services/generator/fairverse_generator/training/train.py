@@ -14,7 +14,7 @@ from fairverse_generator.training.model import VerseModel
 from fairverse_models import lora
 from fairverse_models.hub import base_folder
 from fairverse_models.spec import HEAD, ModelSpec
-from fairverse_models.training import batches, fit
+from fairverse_models.training import batches, fit, has_bfloat16
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def train_verse_model(
         examples = [example(stanza, rows, prompts, rng) for stanza in stanzas]
         steps = len(examples) // recipe.batch
         planned += batches(examples, recipe.batch, steps, seed, lambda e: len(e.tokens))
-    model = VerseModel(lora.build(recipe.model), len(poets))
+    model = VerseModel(lora.build(recipe.model), len(poets), mixed_precision=has_bfloat16())
     fit(model, planned, model.loss, recipe.rate, "generator", folder.with_name("checkpoint"))
     lora.save(model.body, recipe.model, folder)
     lora.save_tensors(model.vectors(), folder / HEAD)
