@@ -1,53 +1,26 @@
-"""The page, in Chromium."""
+"""The page in Chromium, over the starter bundle's pool and rewriter."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from composer_page import line, offered, poem, serious_violations
+from playwright.sync_api import expect
 
 from fairverse.storage.files import read_json
 from fairverse.verse.prosody import Rhyme, rhymes, scan
 from released import FILES
-from rig import free_port, gateway_over, program
+from rig import free_port, gateway_over
 
 FIRST = "The women watch the river in the night"
-expect.set_options(timeout=30_000)
+
+
+def without_generator(served, **addresses):
+    """The page asks for written lines at every pause, which would cost seconds of CPU each time."""
+    return gateway_over(served, generator=f"127.0.0.1:{free_port()}", **addresses)
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"))
-
-
-@pytest.fixture
-def page(browser, served):
-    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
-    opened, problems = context.new_page(), []
-    opened.on("pageerror", problems.append)
-    opened.on(
-        "request",
-        lambda sent: (
-            sent.url.startswith(("http://127.0.0.1:", "blob:")) or problems.append(sent.url)
-        ),
-    )
-    opened.goto(served.http)
-    yield opened
-    context.close()
-    assert problems == []
-
-
-def line(page, number):
-    return page.get_by_role("textbox", name=f"Line {number}", exact=True)
-
-
-def poem(page):
-    return [text for box in page.locator("textarea").all() if (text := box.input_value())]
-
-
-def offered(page):
-    expect(page.locator("#results")).to_have_attribute("aria-busy", "false")
-    expect(page.locator("#results .verse").first).to_be_visible()
-    return page.locator("#results .verse")
+def gateway(served):
+    with without_generator(served) as running:
+        yield running
 
 
 def test_a_quatrain_is_written_by_keyboard_survives_a_reload_and_is_exported(page):
@@ -129,7 +102,7 @@ def test_the_page_says_when_nothing_fits(page):
 
 
 def test_the_page_says_when_a_service_is_down_and_writing_goes_on(page, served):
-    with gateway_over(served, retrieval=f"127.0.0.1:{free_port()}") as gateway:
+    with without_generator(served, retrieval=f"127.0.0.1:{free_port()}") as gateway:
         page.goto(gateway.http)
         line(page, 1).fill(FIRST)
         expect(page.locator("#status")).to_contain_text("the retrieval service cannot be reached")
@@ -166,8 +139,5 @@ def test_every_tool_is_accessible_and_fits_the_screen(page, scheme, width):
     for tab in page.get_by_role("tab").all():
         tab.click()
         offered(page)
-        violations = Axe().run(page).response["violations"]
-        assert [
-            found["id"] for found in violations if found["impact"] in ("serious", "critical")
-        ] == []
+        assert serious_violations(page) == []
         assert page.evaluate("document.documentElement.scrollWidth") <= width

@@ -3,8 +3,9 @@ import { ServiceError } from "./api.js";
 import { compare } from "./compare.js";
 import { byId, debounced, element } from "./dom.js";
 import { next } from "./next.js";
-import { subscribe } from "./poem.js";
+import { pause, subscribe } from "./poem.js";
 import { rewrite } from "./rewrite.js";
+import { showWritten, startWritten } from "./written.js";
 
 const TOOLS = { next, rewrite, compare };
 const RETRY_MILLISECONDS = 5000;
@@ -13,17 +14,20 @@ const [results, status] = [byId("results"), byId("status")];
 
 let tool = next;
 let shownKey = "";
+let isWaiting = false;
 let running = new AbortController();
 
-function show({ nodes = [], status: text = "", failed = false }) {
+function show({ nodes = [], status: text = "", failed = false, deadEnd = false }) {
   results.replaceChildren(...nodes.filter(Boolean));
   results.ariaBusy = "false";
   results.inert = false;
   status.textContent = text;
   status.classList.toggle("down", failed);
+  status.classList.toggle("dead-end", deadEnd);
 }
 
 async function load() {
+  isWaiting = false;
   running.abort();
   const { signal } = (running = new AbortController());
   results.ariaBusy = "true";
@@ -40,12 +44,13 @@ async function load() {
   }
 }
 
-const loadSoon = debounced(load, 250);
+const loadSoon = debounced(load, pause);
 
 function follow() {
   const key = JSON.stringify(tool.key());
-  if (key === shownKey) return;
-  shownKey = key;
+  // A space changes no request, but shows that the writer is still typing.
+  if (key === shownKey) return isWaiting && loadSoon();
+  [shownKey, isWaiting] = [key, true];
   running.abort();
   byId("controls").replaceChildren(element("div", { className: "actions" }, ...tool.controls(load)));
   // What is on show was for another line, and could break this one's rhyme.
@@ -59,11 +64,14 @@ function select(chosen) {
   byId("panel").setAttribute("aria-labelledby", chosen.id);
   [tool, shownKey] = [TOOLS[chosen.dataset.tool], ""];
   show({ status: "Looking for lines…" });
+  showWritten(tool === next);
   follow();
 }
 
+const offers = () => [...document.querySelectorAll("#written:not([hidden]) .verse, #results:not([inert]) button")];
+
 export function focusDesk() {
-  ((!results.inert && results.querySelector("button")) || tabs.find((tab) => tab.tabIndex === 0)).focus();
+  (offers()[0] ?? tabs.find((tab) => tab.tabIndex === 0)).focus();
 }
 
 export function startDesk() {
@@ -76,13 +84,14 @@ export function startDesk() {
       other.focus();
     };
   });
-  results.onkeydown = (event) => {
-    const buttons = [...results.querySelectorAll("button")];
+  byId("panel").onkeydown = (event) => {
+    const buttons = offers();
     const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
-    if (!step) return;
+    if (!step || !buttons.includes(event.target)) return;
     buttons[buttons.indexOf(event.target) + step]?.focus();
     event.preventDefault();
   };
+  startWritten();
   select(tabs[0]);
   subscribe(follow);
 }

@@ -14,11 +14,12 @@ export function fillSelect(select, options, chosen) {
   return select;
 }
 
-export function debounced(work, milliseconds) {
+/** `pause` gives the milliseconds to wait, at each call. */
+export function debounced(work, pause) {
   let timer;
   return () => {
     clearTimeout(timer);
-    timer = setTimeout(work, milliseconds);
+    timer = setTimeout(work, pause());
   };
 }
 

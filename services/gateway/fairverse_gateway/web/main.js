@@ -23,7 +23,7 @@ for (const [id, action] of Object.entries({ undo, redo, copy, download, new: new
 addEventListener("keydown", (event) => {
   if ((event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "z") {
     (event.shiftKey ? redo : undo)();
-    if (event.target.id !== "title") focusLine();
+    if (!["title", "about"].includes(event.target.id)) focusLine();
   } else if (event.altKey && event.code === "KeyS") {
     focusDesk();
   } else if (event.key === "Escape") {

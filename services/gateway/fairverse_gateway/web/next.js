@@ -1,37 +1,19 @@
-// The tool that offers the next line, or a first one.
+// The tool that offers the next line, or a first one, from the pool.
 import { call, session } from "./api.js";
 import { element } from "./dom.js";
-import { lineLimit, place } from "./forms.js";
-import { linesBefore, poem, target } from "./poem.js";
+import { poem, target } from "./poem.js";
+import { MOST_EXCLUDED, isComplete, lastWord, randomSeed, requestFor } from "./request.js";
 import { chosenPoets } from "./settings.js";
 import { DEGRADED, verseList } from "./verses.js";
 
 const EACH_POET = 5;
-const MOST_EXCLUDED = 400;
-
-const lastWord = (text) => text.match(/[a-zà-ÿ\d]+(?:['’][a-z]+)*(?=[^a-zà-ÿ\d]*$)/i)?.[0];
+const CONTEXT_LINES = 4;
 
 let passedOver = [];
 let shown = [];
 let asked = "";
 
-function request() {
-  const { settings, lines } = poem;
-  const at = target();
-  const before = linesBefore(at);
-  const partner = place(settings, at).partners.map((line) => lines[line].text).findLast(lastWord);
-  return {
-    verse: before.at(-1),
-    context: before.slice(-5, -1),
-    rhyme_with: partner,
-    syllables: settings.syllables,
-    metre: settings.metre || undefined,
-    mood: settings.mood || undefined,
-    exclude: linesBefore(lines.length).slice(-MOST_EXCLUDED),
-  };
-}
-
-const isComplete = () => target() >= lineLimit(poem.settings);
+const request = () => requestFor(target(), CONTEXT_LINES);
 
 export const next = {
   key: () => [request(), poem.settings.poets, target(), isComplete()],
@@ -45,7 +27,7 @@ export const next = {
     };
     if (isComplete()) return [];
     return [
-      element("p", {}, verse ? `For line ${target() + 1}${rhyme}` : "Ways to begin"),
+      element("p", {}, verse ? `From the pool, for line ${target() + 1}${rhyme}` : "Ways to begin"),
       element("button", { id: "refresh", onclick }, "Refresh"),
     ];
   },
@@ -59,19 +41,19 @@ export const next = {
     const ask = (poet) => {
       const body = { ...constraints, k: EACH_POET, poets: poet ? [poet] : [], exclude: [...exclude, ...passedOver] };
       if (verse) return call("suggest", { ...body, verse, context, session_id: session }, signal);
-      return call("sample", { ...body, openings: true, seed: Math.floor(Math.random() * 1e9) }, signal);
+      return call("sample", { ...body, openings: true, seed: randomSeed() }, signal);
     };
     const replies = await Promise.all((poets.length ? poets : [null]).map(ask));
     shown = replies.flatMap((reply) => reply.suggestions.map((found) => found.text));
     if (!shown.length) {
-      const advice = passedOver.length ? "Refresh to see the first ones again." : "Try another length, metre, mood or poet.";
+      if (!passedOver.length) return { status: "No line fits. Try another length, metre, mood or poet.", deadEnd: true };
       passedOver = [];
-      return { status: `No line fits. ${advice}` };
+      return { status: "The pool has no more. Refresh to see the first ones again." };
     }
     const nodes = replies.flatMap(({ suggestions }, at) => [
       element("h2", {}, poets[at] ? `In the style of ${poets[at]}` : "From all the poets"),
       verseList(suggestions, ({ rhyme }) => rhyme === "slant" && "slant rhyme"),
-      suggestions.length < EACH_POET && element("small", {}, suggestions.length ? "No more fit." : "No line fits."),
+      suggestions.length < EACH_POET && element("small", {}, suggestions.length ? "No more fit." : "None in the pool."),
     ]);
     return { nodes, status: replies.some((reply) => reply.degraded) ? DEGRADED : "" };
   },

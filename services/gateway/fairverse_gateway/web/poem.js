@@ -5,10 +5,12 @@ import { FORMS, lineLimit } from "./forms.js";
 const KEY = "fairverse.poem";
 const FORMAT_VERSION = 1;
 const MOST_UNDOS = 200;
+const MILLISECONDS = { afterTyping: 500, afterOtherEdits: 100 };
 
 const blank = () => ({
   format: FORMAT_VERSION,
   title: "",
+  about: "", // A poem saved by 0.3.0 has none.
   lines: [{ text: "" }],
   current: 0,
   settings: { poets: null, form: "quatrains", scheme: "ABAB", syllables: 0, metre: "", mood: "", mark: false },
@@ -18,6 +20,8 @@ const listeners = [];
 const past = [];
 const future = [];
 let lastEdit = null;
+let lastAccepted = "";
+let wasTyped = false;
 
 export let poem = load();
 
@@ -37,7 +41,8 @@ function load() {
   return blank();
 }
 
-function publish() {
+function publish(isTyped = false) {
+  wasTyped = isTyped;
   try {
     localStorage.setItem(KEY, JSON.stringify(poem));
   } catch {
@@ -61,8 +66,11 @@ export function change(edit, run = null) {
   const { lines } = poem;
   if (!lines.length || (lines.at(-1).text && lines.length < lineLimit(poem.settings))) lines.push({ text: "" });
   poem.current = Math.max(0, Math.min(poem.current, lines.length - 1));
-  publish();
+  publish(run !== null);
 }
+
+/** How long to wait before asking the server about the last edit: longer than the gap between two keys. */
+export const pause = () => (wasTyped ? MILLISECONDS.afterTyping : MILLISECONDS.afterOtherEdits);
 
 /** For what is not worth an undo step. */
 export function adjust(edit) {
@@ -89,10 +97,18 @@ export const target = () => poem.current + (poem.lines[poem.current].text.trim()
 
 export const linesBefore = (at) => poem.lines.slice(0, at).map((line) => line.text.trim()).filter(Boolean);
 
-export function accept({ text, poet }) {
-  const at = target();
+/** The current line's text, unless a closing mark ends it or it was just accepted. */
+export function openLine() {
+  const text = poem.lines[poem.current].text.trim();
+  return text === lastAccepted || /[.!?;:]["'”’)]*$/.test(text) ? "" : text;
+}
+
+/** A suggestion that `completes` the current line takes its place. */
+export function accept({ text, poet }, completes = false) {
+  const at = completes ? poem.current : target();
+  lastAccepted = text;
   change((own) => {
-    own.lines.splice(at, own.lines[at]?.text.trim() ? 0 : 1, { text, poet });
+    own.lines.splice(at, !completes && own.lines[at]?.text.trim() ? 0 : 1, { text, poet });
     own.current = own.lines[at + 1]?.text ? at : at + 1;
   });
 }

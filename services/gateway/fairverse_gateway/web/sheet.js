@@ -2,7 +2,7 @@
 import { call } from "./api.js";
 import { byId, debounced, element } from "./dom.js";
 import { place } from "./forms.js";
-import { adjust, change, poem, subscribe } from "./poem.js";
+import { adjust, change, pause, poem, subscribe } from "./poem.js";
 
 const MAX_TEXT_CHARS = 1000;
 const MAX_TEXTS = 1024;
@@ -37,6 +37,8 @@ function remove(at) {
 
 /** Pasted text may hold several lines, and a line past the limit is broken rather than cut. */
 function type(at, typed) {
+  // Several lines inserted at once, as by dictation, fire further events after the first has split them.
+  if (typed === poem.lines[at].text) return;
   const pieces = typed.match(new RegExp(`.{1,${MAX_TEXT_CHARS}}`, "gu")) ?? [""];
   const edit = (own) => {
     const [text, ...more] = pieces;
@@ -151,5 +153,5 @@ async function scan() {
 export function startSheet() {
   byId("title").oninput = (event) => change((own) => (own.title = event.target.value), "title");
   subscribe(draw);
-  subscribe(debounced(scan, 120));
+  subscribe(debounced(scan, pause));
 }

@@ -5,17 +5,17 @@ import { focusLine } from "./sheet.js";
 
 export const DEGRADED = "The rewriter is down, so some lines are left out.";
 
+export function verseItem(suggestion, note, { className = "", completes = false } = {}) {
+  const onclick = () => {
+    accept(suggestion, completes);
+    focusLine();
+  };
+  const title = `In the style of ${suggestion.poet}`;
+  const small = note && element("small", { className }, note);
+  return element("li", {}, element("button", { className: "verse", title, onclick }, suggestion.text, note && " ", small));
+}
+
 /** `tag` gives a suggestion's small note, if it has one. */
 export function verseList(suggestions, tag) {
-  const item = (suggestion) => {
-    const note = tag(suggestion);
-    const onclick = () => {
-      accept(suggestion);
-      focusLine();
-    };
-    const title = `In the style of ${suggestion.poet}`;
-    const small = note && element("small", { className: note }, note);
-    return element("li", {}, element("button", { className: "verse", title, onclick }, suggestion.text, note && " ", small));
-  };
-  return element("ul", {}, ...suggestions.map(item));
+  return element("ul", {}, ...suggestions.map((found) => verseItem(found, tag(found), { className: tag(found) })));
 }
