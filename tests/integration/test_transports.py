@@ -145,6 +145,11 @@ def test_http_sends_words_and_default_values_and_agrees_with_grpc(http, stub):
     }
 
 
+@pytest.mark.parametrize("path", ["/", "/web/main.js"])
+def test_a_browser_revalidates_the_composers_files(http, path):
+    assert http.get(path).headers["cache-control"] == "no-cache"
+
+
 def test_every_rpc_has_a_documented_http_twin(http):
     paths = http.get("/openapi.json").json()["paths"]
     operations = {

@@ -61,6 +61,8 @@ _EVENTS_RESPONSE = {
 }
 _CODES = {404: "NOT_FOUND", 405: "UNIMPLEMENTED", 413: "RESOURCE_EXHAUSTED"}
 _PAGE_POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
+# After an upgrade, a browser must not mix cached scripts with new ones.
+_REVALIDATE = {"Cache-Control": "no-cache"}
 
 
 @dataclass(frozen=True)
@@ -245,6 +247,13 @@ def _describe(app: FastAPI, path: str, call: Call[Any, Any], summary: str) -> No
     )
 
 
+class _Assets(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(_REVALIDATE)
+        return response
+
+
 def create_app(gateway: Gateway) -> FastAPI:
     app: FastAPI = FastAPIOffline(title="Fairverse", version=version("fairverse"), redoc_url=None)
     for path, (call, summary) in _ROUTES.items():
@@ -270,7 +279,8 @@ def create_app(gateway: Gateway) -> FastAPI:
 
     @app.get("/", include_in_schema=False)
     async def composer() -> Response:
-        return FileResponse(_WEB / "index.html", headers={"Content-Security-Policy": _PAGE_POLICY})
+        headers = {"Content-Security-Policy": _PAGE_POLICY, **_REVALIDATE}
+        return FileResponse(_WEB / "index.html", headers=headers)
 
-    app.mount("/web", StaticFiles(directory=_WEB))
+    app.mount("/web", _Assets(directory=_WEB))
     return app
