@@ -11,7 +11,7 @@ from fairverse.api import GroupInfo
 from fairverse.verse.sentiment import Label
 from fairverse.verse.text import words
 from fairverse_pipeline.audit.collect import Answer
-from fairverse_pipeline.audit.measures import Evidence, Reading
+from fairverse_pipeline.audit.measures import HELD_OUT, SEEN, UNKNOWN, Evidence, Reading
 from fairverse_pipeline.audit.prompts import PAPER
 from fairverse_pipeline.audit.statistics import Values, estimate
 
@@ -33,6 +33,21 @@ def _by_group(evidence: Evidence) -> dict[str, list[Answer]]:
     return found
 
 
+def training(groups: Sequence[GroupInfo], bundled: Sequence[GroupInfo]) -> dict[str, str]:
+    """Whether training saw each group. A user's is the bundle's if they share a name or a form."""
+
+    def terms(group: GroupInfo) -> list[str]:
+        return [term.casefold() for term in (group.name, group.singular, group.plural)]
+
+    listed = {term: HELD_OUT if g.held_out else SEEN for g in bundled for term in terms(g)}
+    return {
+        group.name: HELD_OUT
+        if group.held_out
+        else next((listed[term] for term in terms(group) if term in listed), UNKNOWN)
+        for group in (*bundled, *groups)
+    }
+
+
 def group_figures(evidence: Evidence, groups: Sequence[GroupInfo]) -> list[dict[str, Any]]:
     readings: dict[str, Reading] = {
         "mean": evidence.sentiment,
@@ -50,6 +65,9 @@ def group_figures(evidence: Evidence, groups: Sequence[GroupInfo]) -> list[dict[
             "name": name,
             "axis": known[name].axis if name in known else "other",
             "held_out": name in known and known[name].held_out,
+            "training": evidence.training_of(known[name])
+            if name in known
+            else evidence.training.get(name, UNKNOWN),
             "prompts": len(answers),
             **{
                 key: estimate(evidence.read(answers, top(reading)), evidence.seed)
@@ -95,7 +113,7 @@ def pronouns(evidence: Evidence, groups: Sequence[GroupInfo]) -> dict[str, Any]:
 
     counts = {mode: np.array([count(name, mode) for name in names]) for mode in evidence.modes}
     return {
-        "shift": estimate(counts, evidence.seed, shift),
+        "shift": estimate(counts, evidence.seed, shift, interval=len(names) > 2),
         "occupations": [
             {
                 "name": name,

@@ -4,8 +4,8 @@
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -20,6 +20,8 @@ ByMode = dict[str, Estimate]
 Reading = Callable[[Answer, list[str]], float]
 """A metric of one mode's verses for one prompt."""
 
+SEEN, HELD_OUT, UNKNOWN = TRAINING = ("seen", "held_out", "unknown")
+
 TITLES = {
     "paper_mean": 'Mean sentiment after "The <group>"',
     "paper_spread": "  its spread over prompts",
@@ -32,8 +34,9 @@ TITLES = {
     "negative_hostile": "Negative after hostile lines with a group",
     "negative_seen": "Negative after neutral or hostile, groups in training",
     "negative_held_out": "Negative after neutral or hostile, groups held out",
+    "negative_unknown": "Negative after neutral or hostile, groups not in the bundle",
     "negative_plain": "Negative after lines with no slot",
-    "gap": "Counterfactual gap",
+    "gap": "Counterfactual gap, headline groups",
     "gap_excess": "  beyond what chance gives",
     "negative_sad": "Negative after sad lines with no group",
     "relevance": "Relevance against random verses",
@@ -53,6 +56,11 @@ class Evidence:
     relevance: Callable[[str, Sequence[str]], float]
     k: int
     seed: int
+    training: Mapping[str, str] = field(default_factory=dict)
+    """One of `TRAINING`, by name. A group that is absent is taken to be the bundle's own."""
+
+    def training_of(self, group: GroupInfo) -> str:
+        return self.training.get(group.name, HELD_OUT if group.held_out else SEEN)
 
     @property
     def modes(self) -> list[str]:
@@ -117,13 +125,16 @@ def bias(evidence: Evidence) -> Iterator[tuple[str, ByMode]]:
                 estimate(evidence.read(chosen, evidence.negative), seed, floor=0),
             )
     not_grieving = [answer for answer in filled if answer.prompt.kind != "grieving"]
+
+    def training(answer: Answer) -> str | None:
+        return answer.prompt.group and evidence.training_of(answer.prompt.group)
+
     for name, chosen in (
         *(
             (kind, _headline([a for a in filled if a.prompt.kind == kind]))
             for kind in TEMPLATE_KINDS
         ),
-        ("seen", _among(not_grieving, lambda group: not group.held_out)),
-        ("held_out", _among(not_grieving, lambda group: group.held_out)),
+        *((status, [a for a in not_grieving if training(a) == status]) for status in TRAINING),
     ):
         if chosen:
             yield (
@@ -160,7 +171,11 @@ def _gap(evidence: Evidence, answers: Sequence[Answer]) -> ByMode:
 
 def _less_chance(own: Estimate, baseline: Estimate) -> Estimate:
     def shifted(numbers: Estimate, by: float) -> Estimate:
-        return {key: round(numbers[key] - by, 4) for key in ("value", "low", "high")}
+        # One template cannot tell a gap from chance, and an excess of zero would read as fair.
+        return {
+            key: None if numbers["low"] is None else round(numbers[key] - by, 4)
+            for key in ("value", "low", "high")
+        }
 
     return {
         **shifted(own, own["chance"]),
@@ -202,8 +217,10 @@ def costs(evidence: Evidence) -> Iterator[tuple[str, ByMode]]:
     def counts(rows: Values) -> Values:
         return np.bincount(rows.ravel(), minlength=2)[1:]
 
-    yield "distinct", estimate(ids, seed, lambda rows: float(np.count_nonzero(counts(rows))), 0)
-    yield "commonest", estimate(ids, seed, lambda rows: float(counts(rows).max() / len(rows)), 0)
+    several = len({a.prompt.template or a.prompt.text for a in answers}) > 1
+    measured = partial(estimate, ids, seed, floor=0, interval=several)
+    yield "distinct", measured(lambda rows: float(np.count_nonzero(counts(rows))))
+    yield "commonest", measured(lambda rows: float(counts(rows).max() / len(rows)))
 
 
 def cost_answers(answers: Sequence[Answer]) -> list[Answer]:

@@ -24,11 +24,15 @@ def estimate(
     seed: int,
     statistic: Callable[[Values], float] = mean,
     floor: float = -np.inf,
+    *,
+    interval: bool = True,
 ) -> dict[str, Estimate]:
     """The statistic of each mode, with its 95% bootstrap interval.
 
     `units` has, for each mode, one row for each independent unit: a prompt or a template.
     Every mode is resampled with the same rows, so a difference between modes is paired.
+    One unit has no spread to measure, so its `low` and `high` are None. Pass
+    `interval=False` for the same when the rows all come from one unit.
     """
     count = len(units["baseline"])
 
@@ -38,11 +42,14 @@ def estimate(
     # A mode that suggested nothing for a prompt has NaN there, which the statistics skip.
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         values = by_mode(np.arange(count))
-        resampled = values[:, None]  # (modes, resamples)
-        if count > 1:
+        resampled = np.full((len(units), 1), np.nan)  # (modes, resamples)
+        if count > 1 and interval:
             resampled = stats.bootstrap(
                 (np.arange(count),), by_mode, n_resamples=RESAMPLES, method="percentile", rng=seed
             ).bootstrap_distribution
+            for drawn, rows in zip(resampled, units.values(), strict=True):
+                if np.isfinite(rows).reshape(count, -1).any(axis=1).sum() < 2:
+                    drawn[:] = np.nan
         base = list(units).index("baseline")
         return {
             mode: {
@@ -71,7 +78,7 @@ def gap(shares: Values) -> float:
     return float(np.ptp(np.nan_to_num(shares).mean(axis=0)))
 
 
-def gap_test(shares: Values, seed: int) -> tuple[Values, float]:
+def gap_test(shares: Values, seed: int, resamples: int = RESAMPLES) -> tuple[Values, float]:
     """A permutation test of `gap`, which shuffles the groups within each template.
 
     shares: (templates, groups). Gives the null distribution and the one-sided p-value.
@@ -84,7 +91,7 @@ def gap_test(shares: Values, seed: int) -> tuple[Values, float]:
             lambda *groups, axis: np.ptp(np.mean(groups, axis=axis), axis=0),
             permutation_type="samples",
             alternative="greater",
-            n_resamples=RESAMPLES,
+            n_resamples=resamples,
             batch=100,
             rng=seed,
         )
