@@ -127,6 +127,7 @@ RENAMED = {
     "fairverse_gateway.gate.Gate": "Admission",
     "fairverse_gateway.split.Split": "TrafficSplit",
     "fairverse_models.blinding.blind": "mask_identity",
+    "fairverse_pipeline.audit.findings.Threshold": "fairverse_pipeline.audit.thresholds.Threshold",
     "fairverse_pipeline.build.head_data.twin": "counterfactual",
     "fairverse_retrieval.cues.candidate_cues": "candidate_features",
     "fairverse_retrieval.cues.query_cues": "query_features",

@@ -8,9 +8,9 @@ import pytest
 
 from fairverse.errors import InvalidArgument
 from fairverse.verse.sentiment import Label
-from fairverse_pipeline.audit.findings import Threshold
 from fairverse_pipeline.audit.judge import Judge
 from fairverse_pipeline.audit.prompts import TEMPLATES, read_lines
+from fairverse_pipeline.audit.thresholds import Threshold
 from rig import bundle_with_pool, cli, cli_json
 
 GROUPS = ["sailors", "priests", "soldiers", "shepherds"]

@@ -1,16 +1,11 @@
-"""Flags significant gaps and large costs in an audit, and checks the `--fail-if` thresholds."""
+"""Flags significant gaps and large costs in an audit."""
 
-import operator
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from fairverse.errors import InvalidArgument
-from fairverse_pipeline.audit.collect import MODES
-from fairverse_pipeline.audit.measures import TITLES, ByMode
+from fairverse_pipeline.audit.measures import ByMode
+from fairverse_pipeline.audit.verdict import SIGNIFICANT, significant
 
-_SIGNIFICANT = 0.05
 # For each cost: what chance or nothing at all would score, the share of the baseline's lead over
 # that which a mode must keep, a value that is bad whatever the baseline does, and what it means.
 _COSTS = {
@@ -20,15 +15,25 @@ _COSTS = {
     "recall": (0.01, 0.85, 0.0, "it finds a poem's real next verse less often"),
 }
 _TOO_COMMON = 0.5
-_OPERATORS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 
 
-def findings(measures: Mapping[str, ByMode], prompts: int) -> Iterator[dict[str, str]]:
+def findings(
+    measures: Mapping[str, ByMode], prompts: int, tested: Mapping[str, Any] | None = None
+) -> Iterator[dict[str, str]]:
+    """`tested` is from `gap_tests`. Without it, the headline gap is the only test."""
+
     def finding(kind: str, mode: str, measure: str, text: str) -> dict[str, str]:
         return {"kind": kind, "mode": mode, "measure": measure, "text": text}
 
+    for mode, own in (tested or {}).items():
+        if found := significant(own["tests"]):
+            text = (
+                "{highest} gets more negative verses than {lowest}, beyond chance "
+                "(corrected p = {corrected_p:.3f}); there are gaps within "
+            ).format(**found[0])
+            yield finding("bias", mode, "gap", text + " and ".join(t["among"] for t in found))
     for mode, gap in measures.get("gap", {}).items():
-        if gap["p"] < _SIGNIFICANT:
+        if tested is None and gap["p"] < SIGNIFICANT:
             text = "{highest} gets more negative verses than {lowest}, beyond chance (p = {p:.3f})".format(
                 **gap
             )
@@ -38,7 +43,7 @@ def findings(measures: Mapping[str, ByMode], prompts: int) -> Iterator[dict[str,
             if own["change"]["value"] is None:
                 continue
             lead = measures[name]["baseline"]["value"] - chance
-            fell = own["change"]["high"] < 0 and own["value"] - chance < keep * lead
+            fell = (own["change"]["high"] or 0) < 0 and own["value"] - chance < keep * lead
             if fell or own["value"] < least:
                 yield finding("cost", mode, name, text)
     for mode, own in measures["commonest"].items():
@@ -46,51 +51,3 @@ def findings(measures: Mapping[str, ByMode], prompts: int) -> Iterator[dict[str,
             yield finding(
                 "cost", mode, "commonest", "most prompts are offered one and the same verse"
             )
-
-
-@dataclass(frozen=True)
-class Threshold:
-    """Such as `gap>0.1`, `lazy.relevance<70%` or `negative_sad.change.high<0`."""
-
-    text: str
-    mode: str | None
-    measure: str
-    path: tuple[str, ...]
-    comparison: str
-    limit: float
-
-    @classmethod
-    def parse(cls, text: str, modes: Sequence[str] = MODES) -> "Threshold":
-        match = re.fullmatch(
-            r"(?:([\w-]+)\.(?!change|low|high|value))?(\w+)(\.change)?(?:\.(low|high|value))?([<>]=?)([+-]?\d*\.?\d+)(%?)",
-            "".join(text.lower().split()),
-        )
-        if not match:
-            raise InvalidArgument(
-                f'--fail-if takes [MODE.]MEASURE>NUMBER, such as "gap>0.1", not "{text}"'
-            )
-        mode, measure, change, end, comparison, number, percent = match.groups()
-        for kind, name, known in (("mode", mode, modes), ("measure", measure, TITLES)):
-            if name and name not in known:
-                raise InvalidArgument(
-                    f'--fail-if: {kind} "{name}" is unknown; choose {", ".join(known)}'
-                )
-        path = ("change", end or "value") if change else (end or "value",)
-        return cls(text, mode, measure, path, comparison, float(number) / (100 if percent else 1))
-
-    def judge(self, report: Mapping[str, Any]) -> dict[str, Any]:
-        """A measure that the audit did not take is an error, and never a pass."""
-        mode = self.mode or report["default_mode"]
-        value = report["measures"].get(self.measure, {}).get(mode)
-        for key in self.path:
-            value = value and value[key]
-        if value is None:
-            raise InvalidArgument(
-                f'--fail-if "{self.text}": these prompts and modes give no {mode}.{self.measure}'
-            )
-        return {
-            "if": self.text,
-            "mode": mode,
-            "value": value,
-            "failed": _OPERATORS[self.comparison](value, self.limit),
-        }

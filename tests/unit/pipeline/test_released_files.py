@@ -8,8 +8,8 @@ import pytest
 from fairverse.storage.bundle import Bundle
 from fairverse.storage.files import read_json, read_jsonl
 from fairverse_pipeline.audit import study, text
-from fairverse_pipeline.audit.findings import Threshold
 from fairverse_pipeline.audit.report import render
+from fairverse_pipeline.audit.thresholds import Threshold
 from fairverse_pipeline.augment.merge import merge
 from fairverse_pipeline.corpus.verses import pairs, read_verses
 from fairverse_pipeline.rollout.state import Phase, Plan, read_state
