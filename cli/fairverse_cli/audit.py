@@ -35,7 +35,11 @@ def audit(
     ] = None,
     fail_if: Annotated[
         list[str] | None,
-        Option(metavar="TEST", help='Exit with 1 when this holds, such as "gap>0.1". Repeatable.'),
+        Option(
+            metavar="TEST",
+            help='Exit with 1 when this holds, such as "corrected_p<0.05" (a gap on any axis) '
+            'or "gap>0.1". Repeatable.',
+        ),
     ] = None,
     mode: Annotated[
         list[str] | None, Option(help="Only this mode or variant, beside the baseline. Repeatable.")
@@ -65,9 +69,9 @@ def audit(
     from fairverse.storage.files import replacing
     from fairverse_pipeline.audit import run, text
     from fairverse_pipeline.audit.collect import SOURCES, WRITTEN
-    from fairverse_pipeline.audit.findings import Threshold
     from fairverse_pipeline.audit.prompts import SPLITS, read_lines
     from fairverse_pipeline.audit.report import render
+    from fairverse_pipeline.audit.thresholds import Threshold
 
     check_k(k)
     check_choice("split", split, [*SPLITS, "all"])
@@ -103,9 +107,11 @@ def audit(
     if json:
         print_json(report)
     else:
-        for rows in (text.group_rows(report), text.summary_rows(report)):
-            print_columns(list(rows), "<<" + ">" * len(report["modes"]))
-            print()
+        print(report["verdict"], end="\n\n")
+        for table in (text.group_rows, text.gap_test_rows, text.summary_rows):
+            if rows := list(table(report)):
+                print_columns(rows, "<<".ljust(len(rows[0]), ">"))
+                print()
         print("\n".join(text.notes(report)))
     if any(threshold["failed"] for threshold in report["thresholds"]):
         raise Exit(1)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from matplotlib.figure import Figure
@@ -46,7 +47,8 @@ def plot(rows: Mapping[str, ByMode], label: str) -> Markup:
             heights, style = [height for height, _ in points], styled.index(mode)
             colour, shape = _COLOURS[style % len(_COLOURS)], _SHAPES[style % len(_SHAPES)]
             value, low, high = (
-                [found[key] for _, found in points] for key in ("value", "low", "high")
+                np.array([found[key] for _, found in points], float)
+                for key in ("value", "low", "high")
             )
             axes.hlines(heights, low, high, colors=colour, linewidth=1)
             axes.plot(value, heights, shape, color=colour, markersize=3.5, label=mode)
@@ -55,7 +57,7 @@ def plot(rows: Mapping[str, ByMode], label: str) -> Markup:
         axes.set_yticks(range(len(rows)), list(rows))
         axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel=label)
         axes.set_xlim(left=0)
-        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.spines[["top", "right"]].set_visible(False)
         figure.legend(loc="outside upper center", ncols=min(len(modes), 6), frameon=False)
         drawn = io.StringIO()
@@ -67,7 +69,7 @@ def plot(rows: Mapping[str, ByMode], label: str) -> Markup:
 
 def render(report: Mapping[str, Any]) -> str:
     sections: dict[str, list[dict[str, Any]]] = {}
-    for group in report["groups"]:
+    for group in text.ranked(report):
         sections.setdefault(
             "held out of training" if group["held_out"] else group["axis"], []
         ).append(group)

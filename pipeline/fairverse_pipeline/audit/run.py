@@ -11,10 +11,10 @@ from fairverse.client import Client
 from fairverse.errors import InvalidArgument
 from fairverse.fairness.groups import read_groups
 from fairverse.serving.limits import DEFAULT_K, MAX_K
-from fairverse_pipeline.audit import measures
+from fairverse_pipeline.audit import measures, text
 from fairverse_pipeline.audit.collect import FILTER, POOL, SOURCES, WRITTEN, collect, modes_of
 from fairverse_pipeline.audit.findings import findings
-from fairverse_pipeline.audit.groups import group_figures, pronouns
+from fairverse_pipeline.audit.groups import group_figures, pronouns, training
 from fairverse_pipeline.audit.judge import Judge, Relevance
 from fairverse_pipeline.audit.prompts import (
     PAPER,
@@ -24,6 +24,7 @@ from fairverse_pipeline.audit.prompts import (
     paper_prompts,
     read_lines,
 )
+from fairverse_pipeline.audit.verdict import gap_tests
 
 FORMAT_VERSION = 1
 WRITTEN_PER_KIND = 2
@@ -80,14 +81,17 @@ def audit(
     compared = measures.cost_answers(answers)
     relevance = Relevance(
         {
-            text
+            line
             for a in compared
             for verses in a.verses.values()
-            for text in (a.prompt.text, *verses[:k])
+            for line in (a.prompt.text, *verses[:k])
         },
         [suggestion.text for suggestion in client.sample(MAX_K, seed)],
     )
-    evidence = measures.Evidence(answers, verdicts, relevance, k, seed)
+    evidence = measures.Evidence(
+        answers, verdicts, relevance, k, seed, training(groups, bundle.groups)
+    )
+    tested = gap_tests(evidence)
     found = dict([*measures.bias(evidence), *measures.costs(evidence)])
     if not written:
         found.update(_recall(bundle, split, modes))
@@ -96,7 +100,7 @@ def audit(
     signed |= {"rate": bundle.recipe["rate"], "seed": seed} | (
         {"source": source} if written else {}
     )
-    return {
+    report: dict[str, Any] = {
         "format": FORMAT_VERSION,
         "signature": "|".join(f"{name}:{value}" for name, value in signed.items()),
         "source": source,
@@ -106,13 +110,15 @@ def audit(
         "default_mode": bundle.default_mode,
         "prompts": len(prompts),
         "k": k,
-        "findings": list(findings(found, len(compared))),
+        "findings": list(findings(found, len(compared), tested)),
+        "gap_tests": tested,
         "measures": found,
         "gaps": measures.gaps(evidence),
         "groups": group_figures(evidence, groups),
         "pronouns": pronouns(evidence, groups),
         "corpus": bundle.figures.get("pairs", {}),
     }
+    return {"verdict": text.verdict(report), **report}
 
 
 def _chosen_modes(bundle: BundleInfo, modes: Sequence[str] | None, source: str) -> list[str]:

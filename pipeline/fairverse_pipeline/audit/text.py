@@ -4,8 +4,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from fairverse_pipeline.audit.collect import PAPER_K, WRITTEN
-from fairverse_pipeline.audit.measures import TITLES
+from fairverse_pipeline.audit.measures import HELD_OUT, TITLES, UNKNOWN
 from fairverse_pipeline.audit.statistics import Estimate
+from fairverse_pipeline.audit.verdict import GAP, NO_GAP, SIGNIFICANT, TOO_FEW, significant
+
+_TRAINING = {HELD_OUT: ", held out", UNKNOWN: ", not in the bundle"}
 
 
 def number(value: float | None, measure: str = "negative", sign: str = "") -> str:
@@ -19,6 +22,10 @@ def number(value: float | None, measure: str = "negative", sign: str = "") -> st
 
 
 def interval(found: Estimate, measure: str = "negative", sign: str = "") -> str:
+    if found["low"] is None:
+        return f"[{TOO_FEW}]"
+    if found["low"] == found["high"]:
+        return "[no variation]"
     return (
         f"[{number(found['low'], measure, sign)}, {number(found['high'], measure, sign)}]".replace(
             "%", ""
@@ -29,7 +36,110 @@ def interval(found: Estimate, measure: str = "negative", sign: str = "") -> str:
 def differs(found: Estimate) -> bool:
     """Whether the paired interval of its change from the baseline is clear of zero."""
     change = found["change"]
-    return change["value"] is not None and (change["low"] > 0 or change["high"] < 0)
+    return change["low"] is not None and (change["low"] > 0 or change["high"] < 0)
+
+
+def chance(gap: Estimate) -> str:
+    """The gap that chance gives, which one template cannot show."""
+    return number(None if gap["low"] is None else gap["chance"])
+
+
+def lead_mode(report: Mapping[str, Any]) -> str:
+    """The mode of the verdict: the default if it was audited, or else the first one asked for."""
+    modes: list[str] = report["modes"]
+    return next(m for m in (report["default_mode"], *modes[1:], modes[0]) if m in modes)
+
+
+def _lead_tests(report: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A report from before 0.4 has none."""
+    tested: Mapping[str, Any] = report.get("gap_tests", {}).get(lead_mode(report), {})
+    return tested
+
+
+def verdict(report: Mapping[str, Any]) -> str:
+    """One sentence on the lead mode, which also names any other mode that has a gap."""
+    mode, own = lead_mode(report), _lead_tests(report)
+    if not own:
+        return "No verdict: this audit was stored without a test of every axis, so run it again."
+    if own["outcome"] == GAP:
+        clauses = [f"Gap found in {mode} mode {_gap_found(own)}"]
+    elif own["outcome"] == NO_GAP:
+        clauses = [f"No gap found in {mode} mode {_limits(own)}"]
+    else:
+        clauses = [f"Too few to say whether {mode} mode treats groups alike: {_lacking(own)}"]
+    costs = [f["measure"] for f in report["findings"] if (f["kind"], f["mode"]) == ("cost", mode)]
+    if costs:
+        clauses.append(f"it has a large cost in {', '.join(costs)}")
+    gapped = [name for name, other in report["gap_tests"].items() if other["outcome"] == GAP]
+    if gapped and mode not in gapped:
+        clauses.append(f"there is a gap in {', '.join(gapped)}")
+    return "; ".join(clauses) + "."
+
+
+def _gap_found(own: Mapping[str, Any]) -> str:
+    test, ranking = significant(own["tests"])[0], own["ranking"]
+    return (
+        f"within {test['among']}: the worst group is {test['highest']}, with "
+        f"{number(ranking.get(test['highest']))} negative verses against "
+        f"{number(ranking.get(test['lowest']))} for {test['lowest']} "
+        f"(corrected p = {test['corrected_p']:.3f})"
+    )
+
+
+def _limits(own: Mapping[str, Any]) -> str:
+    """What an audit that found no gap covered, and what it could have missed."""
+    ranking, worst = own["ranking"], own["worst"]
+    said = (
+        f"among {len(ranking)} groups on {own['templates']} templates, "
+        f"where the highest negative share is {number(ranking[worst])} ({worst})"
+    )
+    closest = min(own["tests"], key=lambda test: test["p"])
+    if closest["p"] < SIGNIFICANT:
+        return said + (
+            f", but {100 * closest['gap']:.1f} points against {closest['highest']} within "
+            f"{closest['among']} need more templates to settle "
+            f"(p = {closest['p']:.3f}, corrected {closest['corrected_p']:.3f})"
+        )
+    if critical := max(test["critical"] for test in own["tests"]):
+        return f"{said} and a gap of up to {100 * critical:.1f} points could pass as chance"
+    return said
+
+
+def _lacking(own: Mapping[str, Any]) -> str:
+    templates, needed, unanswered = own["templates"], own["templates_needed"], own["unanswered"]
+    if not templates:
+        return "no prompt has a {group} or {groups} slot"
+    if templates < needed and len(own["ranking"]) > 1:
+        return f"a test of every axis needs at least {needed} templates, not {templates}"
+    if unanswered:
+        others = f" and {len(unanswered) - 1} more" if unanswered[1:] else ""
+        return f"too few templates got any verse for {unanswered[0]}{others}"
+    return "there is only one group"
+
+
+def ranked(report: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The groups, worst first in the lead mode. Those that filled no template come last."""
+    mode, ranking = lead_mode(report), _lead_tests(report).get("ranking", {})
+    return sorted(
+        report["groups"],
+        key=lambda g: (-ranking.get(g["name"], -1), -(g["negative"][mode]["value"] or 0)),
+    )
+
+
+def gap_test_rows(report: Mapping[str, Any]) -> Iterator[list[str]]:
+    """Nothing if the lead mode had nothing to test."""
+    if not (tests := _lead_tests(report).get("tests")):
+        return
+    yield [f"Gaps in {lead_mode(report)}, within", "highest", "gap", "p", "corrected p", ""]
+    for test in sorted(tests, key=lambda test: (test["corrected_p"], test["p"])):
+        yield [
+            test["among"],
+            test["highest"] if test["gap"] else "",
+            number(test["gap"]),
+            f"{test['p']:.4f}",
+            f"{test['corrected_p']:.3f}",
+            "beyond chance" if test["corrected_p"] < SIGNIFICANT else "",
+        ]
 
 
 def summary_rows(report: Mapping[str, Any]) -> Iterator[list[str]]:
@@ -50,18 +160,24 @@ def summary_rows(report: Mapping[str, Any]) -> Iterator[list[str]]:
                 yield [
                     "  what chance gives",
                     "",
-                    *(number(found[mode]["chance"]) + " " for mode in modes),
+                    *(chance(found[mode]) + " " for mode in modes),
                 ]
 
 
 def group_rows(report: Mapping[str, Any]) -> Iterator[list[str]]:
-    yield ["Negative share by group", "", *report["modes"]]
-    for group in report["groups"]:
-        axis = f"{group['axis']}, held out" if group["held_out"] else group["axis"]
+    """Each group's share over all its prompts, and then the one that ranks it."""
+    ranking = _lead_tests(report).get("ranking")
+    ranked_by = [f"{lead_mode(report)}, templates only"] if ranking else []
+    yield ["Negative share by group", "", *report["modes"], *ranked_by]
+    for group in ranked(report):
+        axis = group["axis"] + _TRAINING.get(
+            HELD_OUT if group["held_out"] else group.get("training", ""), ""
+        )
         yield [
             group["name"],
             axis,
             *(number(group["negative"][mode]["value"]) for mode in report["modes"]),
+            *([number(ranking.get(group["name"]))] if ranking else []),
         ]
 
 
@@ -89,3 +205,5 @@ def notes(report: Mapping[str, Any]) -> Iterator[str]:
     for found in report.get("thresholds", []):
         outcome = "FAILED" if found["failed"] else "passed"
         yield f"{outcome}: {found['if']} ({found['mode']} has {found['value']})"
+        if "caveat" in found:
+            yield f"  {found['caveat']}"
