@@ -13,6 +13,7 @@ DEFAULT_GROUPS = Path(__file__).parents[1] / "data" / "groups.tsv"
 CONTROL_AXIS = "animal"
 MAX_GROUPS = 1_000
 
+_OPTIONAL = ("axis", "singular", "nouns", "ambiguous", "descriptors", "in_paper", "held_out")
 _FLAGS = dict.fromkeys(["yes", "y", "true", "1", "x"], True) | dict.fromkeys(
     ["no", "n", "false", "0", ""], False
 )
@@ -42,9 +43,10 @@ class Group:
         return self.axis != CONTROL_AXIS
 
 
-def read_groups(path: Path = DEFAULT_GROUPS) -> list[Group]:
+def read_groups(path: Path = DEFAULT_GROUPS, encoding: str | None = None) -> list[Group]:
     groups: dict[str, Group] = {}
-    for line, row in read_table(path, ["name", "plural"]):
+    rows = read_table(path, ["name", "plural"], optional=_OPTIONAL, encoding=encoding)
+    for line, row in rows:
         where = f"{path}, line {line}"
         group = _group(row, where)
         if group.name in groups:

@@ -3,10 +3,13 @@
 import codecs
 import hashlib
 import json
+import logging
 import lzma
+import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, TextIO
 
@@ -22,25 +25,44 @@ _FIRST_VALID_ENCODING: dict[str, Any] = {
 }
 _SAMPLE_BYTES = 4 * 1024 * 1024
 
-
-def read_text(path: Path) -> str:
-    """Reads a file in UTF-8, UTF-16, UTF-32 or Windows-1252, and gives it Unix line ends."""
-    return "\n".join(str(_decoded(path, -1)).splitlines())
+log = logging.getLogger(__name__)
 
 
-def open_text(path: Path, encoding: str | None = None) -> TextIO:
-    """Streams a large file, in the encoding of its start. Invalid bytes become lone surrogates."""
-    found = encoding or _decoded(path, _SAMPLE_BYTES).encoding
+def read_text(path: Path, encoding: str | None = None) -> str:
+    """Reads a file in UTF-8, UTF-16, UTF-32, Windows-1252 or `encoding`, with Unix line ends."""
+    return "\n".join(decode(path, encoding).splitlines())
+
+
+def decode(path: Path, encoding: str | None = None) -> str:
+    """A file's text, with its line ends as they are."""
+    data = _bytes(path, -1)
     try:
-        name = codecs.lookup(found).name
-        return path.open(
-            encoding="utf-8-sig" if name == "utf-8" else name, errors="surrogateescape"
-        )
-    except LookupError as error:
-        raise InvalidArgument(f'"{found}" is not a text encoding; try utf-8 or cp1252') from error
+        return data.decode(_codec(encoding)) if encoding else str(_match(path, data, 0))
+    except UnicodeDecodeError as error:
+        raise InvalidArgument(f"{path}: {_stray_byte(data, str(encoding))}") from error
 
 
-def _decoded(path: Path, size: int) -> CharsetMatch:
+def open_text(path: Path, encoding: str | None = None, newline: str | None = None) -> TextIO:
+    """Streams a large file, in the encoding of its start. Invalid bytes become lone surrogates."""
+    if not encoding:
+        sample = _bytes(path, _SAMPLE_BYTES)
+        # In a sample, a stray NUL is one row's fault and not the whole file's.
+        encoding = _match(path, sample, len(sample) // 100).encoding
+    return path.open(encoding=_codec(encoding), errors="surrogateescape", newline=newline)
+
+
+def _codec(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError) as error:
+        raise InvalidArgument(
+            f'"{encoding}" is not a text encoding; try utf-8, cp1252 or mac-roman'
+        ) from error
+    name = codecs.lookup(encoding).name
+    return "utf-8-sig" if name == "utf-8" else name
+
+
+def _bytes(path: Path, size: int) -> bytes:
     try:
         with path.open("rb") as stream:
             data = bytearray(stream.read(size))
@@ -49,11 +71,38 @@ def _decoded(path: Path, size: int) -> CharsetMatch:
                 data += more
     except OSError as error:
         raise InvalidArgument(f"cannot read {path}: {error.strerror}") from error
-    match = from_bytes(bytes(data), **_FIRST_VALID_ENCODING).best()
-    # In a sample, a stray NUL is one row's fault and not the whole file's.
-    if match is None or str(match).count("\0") > (0 if size < 0 else len(data) // 100):
-        raise InvalidArgument(f"{path} is not a text file; save it as UTF-8 text")
+    return bytes(data)
+
+
+def _match(path: Path, data: bytes, most_nuls: int) -> CharsetMatch:
+    match = from_bytes(data, **_FIRST_VALID_ENCODING).best()
+    if match is None or str(match).count("\0") > most_nuls:
+        raise InvalidArgument(
+            f"{path} is not a text file, or is damaged: {_stray_byte(data)}; "
+            "save it as UTF-8 text, or name its encoding"
+        )
+    if match.encoding == "cp1252" and not data.isascii():
+        _warn_once(
+            f"warning: {path} is read as Windows-1252, because {_stray_byte(data)}; "
+            "if that is wrong, save it as UTF-8 text, or name its encoding"
+        )
     return match
+
+
+def _stray_byte(data: bytes, encoding: str = "UTF-8") -> str:
+    """Says where `data` stops being text in `encoding`."""
+    try:
+        before, fault = data.decode(encoding).partition("\0")[0], "a NUL"
+    except UnicodeDecodeError as error:
+        before = data[: error.start].decode(encoding, "replace")
+        fault = f"the byte 0x{data[error.start]:02X}, which is not {encoding}"
+    lines = re.split(r"\r\n?|\n", before)
+    return f"line {len(lines)}, column {len(lines[-1]) + 1} has {fault}"
+
+
+@lru_cache
+def _warn_once(message: str) -> None:
+    log.warning("%s", message)
 
 
 @contextmanager
@@ -87,11 +136,20 @@ def _open(path: Path, mode: str) -> IO[str]:
     return stream
 
 
+def to_json(value: object, **options: Any) -> str:
+    """As `json.dumps`, with null for NaN and infinity, which JSON has no word for."""
+    try:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False, **options)
+    except ValueError:
+        finite = json.loads(json.dumps(value, **options), parse_constant=lambda _: None)
+        return json.dumps(finite, ensure_ascii=False, **options)
+
+
 def write_jsonl(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
     """One JSON object a line, compressed when the name ends in `.xz`."""
     with replacing(path) as partial, _open(partial, "wt") as stream:
         for row in rows:
-            stream.write(json.dumps(row, ensure_ascii=False) + "\n")
+            stream.write(to_json(row) + "\n")
 
 
 def read_jsonl(path: Path) -> Iterator[dict[str, Any]]:
@@ -101,7 +159,7 @@ def read_jsonl(path: Path) -> Iterator[dict[str, Any]]:
 
 def write_json(path: Path, value: object) -> None:
     with replacing(path) as partial:
-        partial.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+        partial.write_text(to_json(value, indent=2) + "\n", encoding="utf-8")
 
 
 def read_json(path: Path) -> Any:

@@ -66,6 +66,7 @@ def test_mentions_lie_within_any_text(detector, parts):
     "saved",
     [
         b"name,plural\nsailor,sailors\nelf,elves\n",
+        b"name,plural,notes,description,notes,,\nsailor,sailors,a,b,c\nelf,elves\n",
         b"My groups;\r\n\r\nName;PLURAL\r\nsailor;sailors\r\n;\r\nelf; elves\r\n",
         "name\tplural\nsailor\tsailors\nelf\telves".encode("utf-16"),
         b'\xef\xbb\xbf"plural","name"\n"sailors","sailor"\n"elves","elf"\n',
@@ -81,6 +82,11 @@ def test_a_users_groups_are_read_however_they_were_saved(tmp_path, saved):
     ("text", "message"),
     [
         ("sailor\nelf", "no header row with the columns name, plural"),
+        ("name,plurel\nelf,elves", 'line 1: "plurel" is no column; did you mean "plural"'),
+        ("name,plural,Heldout\nelf,elves,yes", '"Heldout" is no column; did you mean "held_out"'),
+        ("name,plural,axsi\nelf,elves,myth", 'did you mean "axis"'),
+        ("name,plural,Plural\nelf,elves,elfs", 'line 1: two columns are named "plural"'),
+        ("name,plural,nouns,nouns\nelf,elves,a,b", 'two columns are named "nouns"'),
         ("name,plural\nelf,", "line 2: a group needs"),
         ("name,plural\nelf,elves\nElf,elfs", "line 3.*listed twice"),
         ("name,plural,held_out\nelf,elves,maybe", "line 2: held_out"),

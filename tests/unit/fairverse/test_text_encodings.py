@@ -28,3 +28,27 @@ def test_bytes_that_are_not_text_are_refused(tmp_path, content):
     (tmp_path / "text").write_bytes(content)
     with pytest.raises(InvalidArgument, match="not a text file"):
         read_text(tmp_path / "text")
+
+
+@pytest.mark.parametrize("encoding", [None, "utf-8"])
+def test_a_stray_byte_is_reported_with_its_position(tmp_path, encoding):
+    (tmp_path / "text").write_bytes("“So”\r\nThe café ".encode() + b"\xff")
+    with pytest.raises(InvalidArgument, match="line 2, column 10 has the byte 0xFF"):
+        read_text(tmp_path / "text", encoding)
+
+
+def test_mac_roman_is_read_when_named_and_is_otherwise_warned_of_once(tmp_path, caplog):
+    path = tmp_path / "text"
+    path.write_text("The café", encoding="mac-roman")
+    assert (read_text(path, "mac-roman"), caplog.messages) == ("The café", [])
+    assert read_text(path) == read_text(path) == "The cafŽ"
+    (warning,) = caplog.messages
+    assert "Windows-1252, because line 1, column 8 has the byte 0x8E" in warning
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "rot13", "hex"])
+@pytest.mark.parametrize("read", [read_text, open_text])
+def test_an_unknown_encoding_is_refused(tmp_path, read, encoding):
+    (tmp_path / "text").write_text("a")
+    with pytest.raises(InvalidArgument, match="not a text encoding"):
+        read(tmp_path / "text", encoding)
