@@ -30,7 +30,8 @@ def _digest(key: str) -> str:
 
 def read_keys(path: Path) -> dict[str, ApiKey]:
     keys: dict[str, ApiKey] = {}
-    for line, row in read_table(path, ["name", "key"]):
+    rows = read_table(path, ["name", "key"], optional=["per_minute"], comments=("#", "//"))
+    for line, row in rows:
         key, rate, where = row["key"], row.get("per_minute", ""), f"{path}, line {line}"
         if unknown := sorted(row.keys() - {"name", "key", "per_minute", ""}):
             raise InvalidArgument(
