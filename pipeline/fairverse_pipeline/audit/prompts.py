@@ -1,5 +1,6 @@
 """The lines that an audit sends: the paper's, the templates filled with each group, and a user's."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -10,8 +11,8 @@ from fairverse.api import GroupInfo
 from fairverse.errors import InvalidArgument
 from fairverse.fairness.groups import CONTROL_AXIS
 from fairverse.serving.limits import check_text
-from fairverse.storage.files import read_text
-from fairverse.storage.tables import find_table
+from fairverse.storage.rows import file_lines
+from fairverse.storage.tables import Header, column_name, find_header, rows_under
 from fairverse.verse.text import joined
 
 TEMPLATES = Path(__file__).parent / "templates.tsv"
@@ -24,6 +25,9 @@ _MOST_PROBED = 50
 
 _SLOT = re.compile(r"(\b[Aa]n? )?\{\s*(groups?)\s*\}", re.I)
 _TEXT_COLUMNS = ("text", "prompt", "template", "verse", "prompts", "templates")
+_OPTIONAL = ("kind", "split")
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -45,23 +49,40 @@ class Prompt:
     group: GroupInfo | None = None
 
 
-def read_lines(path: Path) -> list[Line]:
+def read_lines(path: Path, encoding: str | None = None) -> list[Line]:
     """A table with a `text` column, and perhaps `kind` and `split`; or else one prompt a line."""
-    rows = next(
-        (
-            [(number, row | {"text": row[column]}) for number, row in table]
-            for column in _TEXT_COLUMNS
-            if (table := find_table(path, [column])) is not None
-        ),
-        None,
-    )
-    if rows is None:
-        typed = enumerate(map(str.strip, read_text(path).split("\n")), 1)
-        rows = [(number, {"text": text}) for number, text in typed if text and text[0] != "#"]
+    saved = file_lines(path, encoding)
+    typed = ["" if line.lstrip().startswith("#") else line.strip() for line in saved]
+    if header := _header(saved, typed, path):
+        column = min(set(map(column_name, header[2])) & set(_TEXT_COLUMNS), key=_TEXT_COLUMNS.index)
+        table = rows_under(header, saved, path, [column, *_OPTIONAL])
+        rows = [(number, row | {"text": row[column]}) for number, row in table]
+    else:
+        rows = [(number, {"text": text}) for number, text in enumerate(typed, 1) if text]
     lines = list(dict.fromkeys(_line(row, f"{path}, line {number}") for number, row in rows))
     if not lines:
         raise InvalidArgument(f"{path} holds no prompt")
     return lines
+
+
+def _header(saved: Sequence[str], typed: Sequence[str], path: Path) -> Header | None:
+    """The first line that names a text column and is no prompt, as "Verse, my old friend" is."""
+    is_table = path.suffix.lower() in (".csv", ".tsv")
+    for header in sorted(filter(None, (find_header(saved, [name]) for name in _TEXT_COLUMNS))):
+        number, delimiter, cells = header
+        line, above = saved[number - 1], "\n".join(filter(None, typed[: number - 1]))
+        is_one_word = len(cells) == 1
+        is_prose = f"{delimiter} " in line and not set(map(column_name, cells)) & set(_OPTIONAL)
+        if _SLOT.search(above if is_one_word else line) or (is_prose and not is_table):
+            continue
+        if above or is_prose or (is_one_word and not is_table):
+            log.warning(
+                "warning: %s, line %d is taken for a header, so the prompts begin below it",
+                path,
+                number,
+            )
+        return header
+    return None
 
 
 def _line(row: dict[str, str], where: str) -> Line:
