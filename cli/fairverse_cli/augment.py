@@ -36,7 +36,8 @@ def augment(
         str, Option(metavar="NAME", help="The column of next verses.")
     ] = "next_verse",
     encoding: Annotated[
-        str | None, Option(help="Of PAIRS.", show_default="found from its start")
+        str | None,
+        Option(help="Of PAIRS, such as utf-8 or mac-roman.", show_default="found from its start"),
     ] = None,
     policy: Annotated[
         str, Option(envvar="FAIRVERSE_POLICY", help="paper, or fair, which spares grief.")

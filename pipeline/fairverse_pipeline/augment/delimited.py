@@ -5,8 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-# A quoted cell may run over this many lines. Past that, its closing mark is taken to be missing.
-_MOST_LINES = 200
+from fairverse.storage.rows import split_rows
 
 Parsed = tuple[int, str, list[str] | None]
 """The line that a row starts on, its text, and its cells unless its quotation marks are unbalanced."""
@@ -15,26 +14,43 @@ Parsed = tuple[int, str, list[str] | None]
 def delimited_rows(
     lines: Iterable[str], first: int, delimiter: str, columns: int
 ) -> Iterator[Parsed]:
-    source, ahead, number = iter(lines), deque[str](), first
+    source, ahead, taken = iter(lines), deque[str](), list[str]()
+    # A search for a closing mark that failed would fail again from any line that it passed.
+    number = searched_to = first
 
     def feed() -> Iterator[str]:
-        for at in range(_MOST_LINES):
-            if at == len(ahead):
-                if (line := next(source, None)) is None:
-                    return
-                ahead.append(line)
-            yield ahead[at]
+        while line := ahead.popleft() if ahead else next(source, ""):
+            taken.append(line)
+            yield line
+            if number < searched_to:
+                return
 
-    while line := next(feed(), ""):
-        reader = csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True)
-        cells, used = None, 1
-        with suppress(csv.Error):
-            cells, used = next(reader), reader.line_num
-        # Most programs write tabs with no quoting, and many a verse opens with a quotation mark.
-        misread = cells is None or len(cells) != columns or "\t" in "".join(cells)
-        if delimiter == "\t" and misread and line.count("\t") == columns - 1:
-            cells, used = line.split("\t"), 1
-        elif cells and used > 1 and len(cells) != columns:
-            cells, used = None, 1
-        yield number, "".join(ahead.popleft() for _ in range(used)).rstrip("\n"), cells
+    while True:
+        cells = None
+        with suppress(csv.Error, StopIteration):
+            cells, _ = next(split_rows(feed(), delimiter))
+        if not taken:
+            return
+        cells, used = _settled(cells, taken, delimiter, columns)
+        yield number, "".join(taken[:used]).rstrip("\n"), cells
+        searched_to = max(searched_to, number + len(taken) - 1)
         number += used
+        ahead.extendleft(reversed(taken[used:]))
+        taken.clear()
+
+
+def _settled(
+    cells: list[str] | None, lines: list[str], delimiter: str, columns: int
+) -> tuple[list[str] | None, int]:
+    """The row that opens `lines`, which were read as `cells`, and how many of them it takes."""
+    # Most programs write tabs with no quoting, and many a verse opens with a quotation mark.
+    misread = cells is None or len(cells) != columns or "\t" in "".join(cells)
+    if delimiter == "\t" and misread and lines[0].count("\t") == columns - 1:
+        return lines[0].split("\t"), 1
+    if cells is None:
+        return None, 1
+    if len(lines) == 1 or (len(cells) >= columns and not any(map(str.strip, cells[columns:]))):
+        return cells, len(lines)
+    # Two stray marks have joined whole rows; or else it is one row, whose lines are not pairs.
+    are_rows = all(line.count(delimiter) >= columns - 1 for line in lines if line.strip())
+    return None, 1 if are_rows else len(lines)

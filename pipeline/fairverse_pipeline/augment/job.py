@@ -20,10 +20,11 @@ from fairverse.errors import (
     Overloaded,
     Unavailable,
 )
-from fairverse.fairness.augmentation import Example
+from fairverse.fairness.augmentation import Example, Pair
 from fairverse.storage.files import checksum
 from fairverse.storage.progress import track
-from fairverse_pipeline.augment.output import Summary, journal, summary_path
+from fairverse_pipeline.augment.bisection import answer_each
+from fairverse_pipeline.augment.output import DamagedSummary, Summary, journal, summary_path
 from fairverse_pipeline.augment.records import PairsFile, Record, Reject
 
 Batch = list[tuple[int, Record | Reject]]
@@ -50,7 +51,8 @@ class Survey:
             for record in pairs:
                 rows += 1
                 if isinstance(record, Record):
-                    columns, good = columns | dict.fromkeys(record.others), True
+                    columns |= dict.fromkeys(record.others)
+                    good = True
                 else:
                     first = first or record
         except UnicodeError as error:
@@ -74,20 +76,14 @@ class Job:
     def run(self, client: Client, survey: Survey) -> Summary:
         stopping, (shard, shards) = Event(), self.shard
         summary = Summary(self._identity(client, stopping), survey.columns, [shard, shards])
-        if self.out.exists() and summary_path(self.out).exists():
-            earlier = Summary.read(summary_path(self.out))
-            if (earlier.job, earlier.shard, earlier.checksum) == (
-                summary.job,
-                summary.shard,
-                checksum(self.out),
-            ):
-                return earlier
+        total = len(range(shard, survey.rows, shards))
+        if earlier := self._finished(summary, total):
+            return earlier
         with journal(self.out, summary) as written:
             done = written.summary.rows
             own = islice(enumerate(self.pairs), shard + shards * done, None, shards)
             batches = iter(lambda: list(islice(own, _BATCH)), [])
             answered = self._answered(client, batches, stopping)
-            total = len(range(shard, survey.rows, shards))
             for index, record, example, last in track(answered, "pairs", total, done):
                 if isinstance(record, Reject):
                     written.reject({"index": index, **vars(record)})
@@ -103,6 +99,18 @@ class Job:
                     "the input or the gateway's bundle changed during the job; run it again"
                 )
         return written.summary
+
+    def _finished(self, wanted: Summary, rows: int) -> Summary | None:
+        """The summary of an earlier run of this job, if its output is still as it left it."""
+        if not (self.out.exists() and summary_path(self.out).exists()):
+            return None
+        try:
+            earlier = Summary.read(summary_path(self.out))
+        except DamagedSummary:
+            log.warning("warning: %s is damaged, so the job runs again", summary_path(self.out))
+            return None
+        same = (earlier.job, earlier.shard, earlier.rows) == (wanted.job, wanted.shard, rows)
+        return earlier if same and earlier.checksum == checksum(self.out) else None
 
     def _identity(self, client: Client, stopping: Event) -> dict[str, object]:
         bundle, pairs = self._retrying(stopping)(client.bundle), self.pairs
@@ -121,17 +129,15 @@ class Job:
     ) -> Iterator[tuple[int, Record | Reject, Example | None, bool]]:
         """Each record with its example, and whether it ends a batch."""
 
-        def ask(batch: Batch) -> Sequence[Example]:
-            pairs = [record.pair for _, record in batch if isinstance(record, Record)]
-            return (
-                self._retrying(stopping)(client.augment, pairs, self.seed, self.policy)
-                if pairs
-                else []
-            )
+        def augment(pairs: Sequence[Pair]) -> Sequence[Example]:
+            return self._retrying(stopping)(client.augment, pairs, self.seed, self.policy)
+
+        def ask(batch: Batch) -> Sequence[Example | FairverseError]:
+            return answer_each(augment, [r.pair for _, r in batch if isinstance(r, Record)])
 
         threads, pending = (
             ThreadPoolExecutor(_IN_FLIGHT),
-            deque[tuple[Batch, Future[Sequence[Example]]]](),
+            deque[tuple[Batch, Future[Sequence[Example | FairverseError]]]](),
         )
         sent = ((batch, threads.submit(ask, batch)) for batch in batches)
         try:
@@ -141,15 +147,20 @@ class Job:
                 examples = iter(answer.result())
                 pending.extend(islice(sent, 1))
                 for index, record in batch:
-                    yield (
-                        index,
-                        record,
-                        next(examples) if isinstance(record, Record) else None,
-                        index == batch[-1][0],
-                    )
+                    last = index == batch[-1][0]
+                    if isinstance(record, Reject):
+                        yield index, record, None, last
+                    elif isinstance(example := next(examples), Example):
+                        yield index, record, example, last
+                    else:
+                        yield index, self._refused(record, example), None, last
         finally:
             stopping.set()
             threads.shutdown(wait=False, cancel_futures=True)
+
+    def _refused(self, record: Record, error: FairverseError) -> Reject:
+        row = {self.pairs.verse: record.pair.verse, self.pairs.next_verse: record.pair.next_verse}
+        return Reject(record.line, f"the gateway failed on it: {error}", row | record.others)
 
     def _retrying(self, stopping: Event) -> Retrying:
         def error_of(state: RetryCallState) -> FairverseError:

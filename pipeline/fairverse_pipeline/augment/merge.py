@@ -7,6 +7,7 @@ from fairverse.errors import InvalidArgument
 from fairverse.fairness.augmentation import Example
 from fairverse.storage.files import checksum, read_jsonl
 from fairverse_pipeline.augment.output import (
+    DAMAGE,
     Summary,
     check_out,
     journal,
@@ -18,6 +19,8 @@ from fairverse_pipeline.augment.records import WRITTEN
 
 def merge(paths: Sequence[Path], out: Path) -> Summary:
     """Row i of the input went to shard i mod N, as an example or as a reject that names its i."""
+    if not paths:
+        raise InvalidArgument("name the shards to merge")
     check_out(out, *paths)
     shards = sorted(((_summary(path), path) for path in paths), key=lambda shard: shard[0].shard)
     first, count = shards[0][0], shards[0][0].shard[1]
@@ -25,9 +28,14 @@ def merge(paths: Sequence[Path], out: Path) -> Summary:
         raise InvalidArgument(
             "these shards are of different jobs: their input, bundle or options differ"
         )
-    if [summary.shard for summary, _ in shards] != [[at, count] for at in range(count)]:
+    if len(shards) != count or any(
+        summary.shard != [at, count] for at, (summary, _) in enumerate(shards)
+    ):
         given = ", ".join("/".join(map(str, summary.shard)) for summary, _ in shards)
         raise InvalidArgument(f"each of the {count} shards is needed once, and these are {given}")
+    total = sum(summary.rows for summary, _ in shards)
+    if any(summary.rows != len(range(at, total, count)) for at, (summary, _) in enumerate(shards)):
+        raise InvalidArgument("these shards' rows do not add up to one input; run them again")
     examples = [read_jsonl(path) for _, path in shards]
     rejects = [
         read_jsonl(rejects_path(path)) if summary.rejected else iter(()) for summary, path in shards
@@ -35,7 +43,7 @@ def merge(paths: Sequence[Path], out: Path) -> Summary:
     waiting = [next(own, None) for own in rejects]
     with journal(out, Summary(first.job, first.columns, [0, 1])) as written:
         done = written.summary.rows
-        for index in range(sum(summary.rows for summary, _ in shards)):
+        for index in range(total):
             at = index % count
             if (reject := waiting[at]) and reject["index"] == index:
                 waiting[at] = next(rejects[at], None)
@@ -54,4 +62,24 @@ def _summary(path: Path) -> Summary:
     summary = Summary.read(summary_path(path))
     if summary.checksum != checksum(path):
         raise InvalidArgument(f"{path} has changed since it was written; run its shard again")
+    if not _adds_up(path, summary):
+        raise InvalidArgument(
+            f"{summary_path(path)} or {rejects_path(path).name} is damaged or missing; "
+            "delete the summary, and run its shard again"
+        )
     return summary
+
+
+def _adds_up(path: Path, summary: Summary) -> bool:
+    """Whether each row that the summary counts is there once, as an example or as a reject."""
+    try:
+        shard, count = summary.shard
+        own = range(shard, shard + count * summary.rows, count)
+        rejects = read_jsonl(rejects_path(path)) if summary.rejected else ()
+        places = [own.index(reject["index"]) for reject in rejects]
+    except (FileNotFoundError, *DAMAGE):
+        return False
+    with path.open("rb") as stream:
+        examples = sum(1 for _ in stream)
+    in_order = places == sorted(set(places))
+    return in_order and len(places) == summary.rejected == summary.rows - examples

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import logging
 import os
 import re
 import shutil
@@ -12,10 +13,11 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from filelock import FileLock, Timeout
+from pydantic import TypeAdapter
 
 from fairverse.errors import InvalidArgument
 from fairverse.fairness.augmentation import Example
-from fairverse.storage.files import checksum, read_json, read_jsonl, replacing, write_json
+from fairverse.storage.files import checksum, read_json, read_jsonl, replacing, to_json, write_json
 from fairverse.storage.tables import inert
 from fairverse_pipeline.augment.records import WRITTEN
 
@@ -23,6 +25,14 @@ FORMAT_VERSION = 1
 NO_GROUP = "none"
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
 _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
+DAMAGE = (ValueError, LookupError, TypeError)
+"""What reading a file that was cut short or edited can raise."""
+
+log = logging.getLogger(__name__)
+
+
+class DamagedSummary(InvalidArgument):
+    """A summary that cannot be read, unlike one that is only too new."""
 
 
 @dataclass
@@ -55,10 +65,15 @@ class Summary:
 
     @classmethod
     def read(cls, path: Path) -> "Summary":
-        stored = read_json(path)
-        if stored["format"] > FORMAT_VERSION:
-            raise InvalidArgument(f"{path} was written by a newer Fairverse; upgrade to read it")
-        return cls(**stored)
+        try:
+            stored = read_json(path)
+            if stored["format"] > FORMAT_VERSION:
+                raise InvalidArgument(
+                    f"{path} was written by a newer Fairverse; upgrade to read it"
+                )
+            return TypeAdapter(cls).validate_python(stored)
+        except DAMAGE as error:
+            raise DamagedSummary(f"{path} is damaged; run its job again") from error
 
 
 def summary_path(out: Path) -> Path:
@@ -80,9 +95,7 @@ def check_out(out: Path, *inputs: Path) -> None:
 
 
 def _line(row: Mapping[str, Any]) -> bytes:
-    return (
-        json.dumps(row, ensure_ascii=False, default=str).encode(errors="backslashreplace") + b"\n"
-    )
+    return to_json(row, default=str).encode(errors="backslashreplace") + b"\n"
 
 
 class Journal:
@@ -92,25 +105,29 @@ class Journal:
     """
 
     def __init__(self, work: Path, summary: Summary) -> None:
-        self._work, self.summary, sizes = work, summary, [0, 0]
+        self._work = work
         self._paths = work / "examples.jsonl", work / "rejected.jsonl"
-        if (work / "progress.json").exists():
-            stored = read_json(work / "progress.json")
-            same = all(
-                stored["summary"][key] == getattr(summary, key)
-                for key in ("job", "shard", "format")
-            )
-            whole = all(
-                p.exists() and p.stat().st_size >= n
-                for p, n in zip(self._paths, stored["sizes"], strict=True)
-            )
-            if same and whole:
-                self.summary, sizes = Summary(**stored["summary"]), stored["sizes"]
-            else:
-                self.forget()
+        if not (checkpoint := self._checkpoint(summary)):
+            self.forget()
+        self.summary, sizes = checkpoint or (summary, (0, 0))
         self._streams: list[BinaryIO] = [path.open("ab") for path in self._paths]
         for stream, size in zip(self._streams, sizes, strict=True):
             stream.truncate(size)
+
+    def _checkpoint(self, wanted: Summary) -> tuple[Summary, tuple[int, int]] | None:
+        """Where an earlier run of the same job stopped, if its files are whole."""
+        try:
+            stored = read_json(self._work / "progress.json")
+            summary, sizes = TypeAdapter(tuple[Summary, tuple[int, int]]).validate_python(
+                (stored["summary"], stored["sizes"])
+            )
+            whole = all(0 <= n <= p.stat().st_size for p, n in zip(self._paths, sizes, strict=True))
+        except (FileNotFoundError, *DAMAGE):
+            return None
+        same = all(
+            getattr(summary, key) == getattr(wanted, key) for key in ("job", "shard", "format")
+        )
+        return (summary, sizes) if same and whole else None
 
     def add(self, example: Example, others: Mapping[str, Any]) -> None:
         self._streams[0].write(_line({**vars(example), **others}))
@@ -164,6 +181,8 @@ def journal(out: Path, summary: Summary) -> Iterator[Journal]:
         raise InvalidArgument(
             f"another job is writing {out}; give each job or shard its own --out"
         ) from error
+    if out.exists():
+        log.warning("warning: %s exists, and is replaced when this job finishes", out)
     with lock, closing(Journal(work, summary)) as opened:
         yield opened
         opened.publish(out)

@@ -1,7 +1,6 @@
 """A user's file of pairs as a stream of records, each a pair or the reason that it is not one."""
 
 import json
-import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from fairverse.errors import InvalidArgument
 from fairverse.fairness.augmentation import Pair
 from fairverse.serving.limits import check_text
 from fairverse.storage.files import open_text
+from fairverse.storage.rows import split_lines
 from fairverse.storage.tables import HEADER_WITHIN, column_name, find_header
 from fairverse_pipeline.augment.delimited import delimited_rows
 
@@ -60,10 +60,16 @@ class PairsFile:
     def _wanted(self) -> tuple[str, str]:
         return column_name(self.verse), column_name(self.next_verse)
 
-    def _is_garbled(self, raw: str, encoding: str) -> bool:
-        """Whether a row has invalid bytes or mojibake, as in a file that mixes two encodings."""
-        guessed = encoding == "cp1252" and not self.encoding
-        return bool(_UNDECODED.search(raw) or (guessed and _UTF8_AS_CP1252.search(raw)))
+    def _garbling(self, raw: str, encoding: str) -> str:
+        """Why a row is not text, as in a file that mixes two encodings; or else nothing."""
+        if stray := _UNDECODED.search(raw):
+            return (
+                f"character {stray.start() + 1} is the byte 0x{ord(stray[0]) & 0xFF:02X}, which is "
+                f"not {encoding.removesuffix('-sig')} text; correct it, or name the --encoding"
+            )
+        if encoding == "cp1252" and not self.encoding and _UTF8_AS_CP1252.search(raw):
+            return "it is UTF-8, in a file that is read as Windows-1252; pass --encoding utf-8"
+        return ""
 
     def _no_columns(self) -> InvalidArgument:
         return InvalidArgument(
@@ -101,8 +107,9 @@ class PairsFile:
         return Record(line, Pair(*(str(text).strip() for text in texts)), others)
 
     def _delimited(self) -> Iterator[Record | Reject]:
-        with open_text(self.path, self.encoding) as stream:
-            top = list(islice(stream, HEADER_WITHIN))
+        with open_text(self.path, self.encoding, newline="") as stream:
+            lines = split_lines(stream)
+            top = list(islice(lines, HEADER_WITHIN))
             if not (found := find_header(top, self._wanted)):
                 raise self._no_columns()
             above, delimiter, typed = found
@@ -112,13 +119,13 @@ class PairsFile:
             self._check_header(header)
             width = top[above - 1].count(delimiter) + 1 if delimiter == "\t" else len(header)
             for line, raw, parsed in delimited_rows(
-                chain(top[above:], stream), above + 1, delimiter, width
+                chain(top[above:], lines), above + 1, delimiter, width
             ):
                 cells = [cell.strip() for cell in parsed or ()]
-                if self._is_garbled(raw, stream.encoding):
-                    yield Reject(
-                        line, f"it is not {stream.encoding} text; name its --encoding", raw
-                    )
+                if reason := self._garbling(raw, stream.encoding):
+                    yield Reject(line, reason, raw)
+                elif parsed is None and "\n" in raw:
+                    yield Reject(line, "its quoted lines leave it too few or too many cells", raw)
                 elif parsed is None:
                     yield Reject(
                         line, "a cell that opens with a quotation mark must close with one", raw
@@ -137,16 +144,14 @@ class PairsFile:
                     )
 
     def _json_lines(self) -> Iterator[Record | Reject]:
-        with open_text(self.path, self.encoding) as stream:
-            for line, raw in enumerate(map(str.strip, stream), 1):
+        with open_text(self.path, self.encoding, newline="") as stream:
+            for line, raw in enumerate(map(str.strip, split_lines(stream)), 1):
                 try:
                     row = json.loads(raw) if raw else {}
                 except (ValueError, RecursionError):
                     row = None
-                if self._is_garbled(raw, stream.encoding):
-                    yield Reject(
-                        line, f"it is not {stream.encoding} text; name its --encoding", raw
-                    )
+                if reason := self._garbling(raw, stream.encoding):
+                    yield Reject(line, reason, raw)
                 elif not isinstance(row, dict):
                     yield Reject(line, "it is not one JSON object on one line", raw)
                 elif raw:
@@ -155,20 +160,12 @@ class PairsFile:
     def _parquet(self) -> Iterator[Record | Reject]:
         import pyarrow.parquet
 
+        from fairverse_pipeline.augment.parquet import parquet_rows
+
         try:
             table = pyarrow.parquet.ParquetFile(self.path)
             self._check_header(table.schema_arrow.names)
-            rows = (
-                row
-                for batch in table.iter_batches(4_096, use_threads=False)
-                for row in batch.to_pylist()
-            )
-            for line, row in enumerate(rows, 1):
-                # JSON has no word for NaN or infinity.
-                known = {
-                    k: None if isinstance(v, float) and not math.isfinite(v) else v
-                    for k, v in row.items()
-                }
-                yield self._record(line, known, known)
+            for line, row in enumerate(parquet_rows(table), 1):
+                yield self._record(line, row, row)
         except pyarrow.ArrowException as error:
             raise InvalidArgument(f"{self.path} is not a whole Parquet file") from error

@@ -84,7 +84,7 @@ def test_quotation_marks_in_bare_tabs_join_no_rows(tmp_path):
     assert [record.pair for record in records] == [Pair("a", '"Come in,'), Pair("b", 'and sit."')]
 
 
-@given(st.text('ab,"\n ', max_size=40))
+@given(st.text('ab,"\n\r ', max_size=40))
 def test_no_text_vanishes_from_any_table(tmp_path_factory, body):
     records = read(tmp_path_factory.mktemp("any"), f"verse,next_verse\n{body}")
     kept = "".join(
@@ -149,3 +149,90 @@ def test_a_file_in_two_encodings_is_never_garbled_in_silence(tmp_path):
 def test_utf_8_is_read_as_such_however_rare_its_characters(tmp_path):
     verse, more = "糕溉凹鲸" * 4, "The men went out,And wept for shame,2\n" * 3
     assert read(tmp_path, CLEAN.replace("The café, at dawn", verse) + more)[0].pair.verse == verse
+
+
+@pytest.mark.parametrize("lines", [2, 201, 20_000])
+@pytest.mark.parametrize("padding", ["", ",,"])
+def test_a_quoted_cell_of_any_length_is_one_cell(tmp_path, lines, padding):
+    poem = "\n".join(["one, two, three"] * lines)
+    records = read(tmp_path, f'verse,next_verse,poem{padding}\na,b,"{poem}"{padding}\nc,d,e')
+    assert records == [
+        Record(2, Pair("a", "b"), {"poem": poem}),
+        Record(2 + lines, Pair("c", "d"), {"poem": "e"}),
+    ]
+
+
+def test_a_row_of_many_lines_and_too_few_cells_is_set_aside_whole(tmp_path):
+    row = 'a,"one\ntwo, three\nfour"'
+    bad, good = read(tmp_path, f"verse,next_verse,id\n{row}\nc,d,1")
+    assert (type(bad), bad.line, bad.row, good.line) == (Reject, 2, row, 5)
+
+
+def test_two_stray_quotation_marks_do_not_cost_the_rows_between(tmp_path):
+    records = read(tmp_path, 'verse,next_verse\n"Come in,b\nc,d\ne,and sit."')
+    assert [type(record) for record in records] == [Reject, Record, Record]
+
+
+def test_a_file_whose_every_row_reopens_a_quotation_is_read_row_by_row(tmp_path):
+    records = read(tmp_path, "verse,next_verse\n" + 'a","b\n' * 20_000)
+    assert [(type(r), r.line) for r in records] == [(Reject, n) for n in range(2, 20_002)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("p.csv", "verse,next_verse\r\na,b\rc\r\nd,e\r\n"),
+        ("p.tsv", "verse\tnext_verse\na\tb\rc\nd\te"),
+        ("p.jsonl", '\n{"verse":"a",\r"next_verse":"b\\rc"}\n{"verse":"d","next_verse":"e"}'),
+    ],
+)
+def test_a_stray_carriage_return_splits_no_row(tmp_path, name, text):
+    assert read(tmp_path, text, name) == [
+        Record(2, Pair("a", "b\rc"), {}),
+        Record(3, Pair("d", "e"), {}),
+    ]
+
+
+def test_a_stray_byte_costs_only_its_row_once_the_encoding_is_named(tmp_path):
+    content = "verse,next_verse\n“So”,b\n".encode() + b"c,d\xff\n"
+    with pytest.raises(InvalidArgument, match="line 3, column 4 has the byte 0xFF"):
+        read(tmp_path, content)
+    good, bad = read(tmp_path, content, encoding="utf-8")
+    assert (good.pair, bad.line) == (Pair("“So”", "b"), 3)
+    assert "character 4 is the byte 0xFF" in bad.reason
+
+
+def test_mac_roman_pairs_are_read_when_it_is_named(tmp_path):
+    assert [
+        r.pair for r in read(tmp_path, CLEAN.encode("mac-roman"), encoding="mac-roman")
+    ] == PAIRS
+
+
+@pytest.mark.parametrize(
+    ("value", "kind", "expected"),
+    [
+        (10**9, pyarrow.timestamp("ns"), "1970-01-01 00:00:01"),
+        (1, pyarrow.timestamp("ns"), "1970-01-01 00:00:00.000000001"),
+        (1, pyarrow.time64("ns"), "00:00:00.000000001"),
+        (1, pyarrow.duration("ns"), "1 ns"),
+        (2_932_897, pyarrow.date32(), "10000-01-01"),
+        ([1, None], pyarrow.list_(pyarrow.duration("ns")), ["1 ns", None]),
+        ({"t": 1}, pyarrow.struct({"t": pyarrow.duration("ns")}), {"t": "1 ns"}),
+        ([float("nan")], pyarrow.list_(pyarrow.float64()), [None]),
+    ],
+)
+def test_any_parquet_value_reaches_the_output(tmp_path, value, kind, expected):
+    table = pyarrow.table({"verse": ["a"], "next_verse": ["b"], "x": pyarrow.array([value], kind)})
+    pyarrow.parquet.write_table(table, tmp_path / "p.parquet")
+    (record,) = PairsFile(tmp_path / "p.parquet")
+    with journal(tmp_path / "out.jsonl", Summary({}, ["x"], [0, 1])) as written:
+        written.add(Example("a", "b"), record.others)
+    assert json.loads((tmp_path / "out.jsonl").read_text())["x"] == expected
+
+
+def test_parquet_text_that_is_not_utf_8_costs_only_its_row(tmp_path):
+    verses = pyarrow.array([b"a\xff", b"c"]).view(pyarrow.string())
+    table = pyarrow.table({"verse": verses, "next_verse": ["b", "d"]})
+    pyarrow.parquet.write_table(table, tmp_path / "p.parquet")
+    bad, good = PairsFile(tmp_path / "p.parquet")
+    assert (bad.reason, good.pair) == ("verse is not valid Unicode", Pair("c", "d"))
