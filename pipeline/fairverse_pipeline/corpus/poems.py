@@ -21,11 +21,13 @@ _APPARATUS = re.compile(
     re.I,
 )
 _LISTING = re.compile(r"contents|index|glossary|vocabulary|illustrations|dramatis", re.I)
+# No page is this wide, and the rules for a line take time quadratic in a run of spaces.
+_WIDE_GAP = re.compile(r"([^\S\n]{120})[^\S\n]+")
 
 
 def find_poems(text: str, *, is_book: bool) -> list[Stanzas]:
     """The poems of a text. `is_book` applies stricter rules, against front matter and quotations."""
-    blocks = list(split_blocks(_without_speakers(html.unescape(text))))
+    blocks = list(split_blocks(_without_speakers(_WIDE_GAP.sub(r"\1", html.unescape(text)))))
     kinds = [classify(block, is_book=is_book) for block in blocks]
     stanza_gap = _stanza_gap(blocks, kinds)
     if stanza_gap and _is_double_spaced(blocks):

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -16,3 +17,12 @@ def test_any_file_gives_verses_or_a_reason(tmp_path_factory, text):
     (book,) = read_books([path])
     assert book.poems or book.problem
     assert all(verse.strip() and "\n" not in verse for poem in book.poems for verse in poem.verses)
+
+
+@pytest.mark.parametrize("space", [" ", "\t", "\xa0"])
+def test_a_run_of_a_million_spaces_reads_as_one(tmp_path, space):
+    verses = ["The sun is low upon the sea,", "And all the birds are flown."]
+    text = "\n".join(verses).replace(" low", space * 1_000_000 + "low")
+    (tmp_path / "book.txt").write_text(text, encoding="utf-8")
+    (book,) = read_books([tmp_path / "book.txt"])
+    assert [verse for poem in book.poems for verse in poem.verses] == verses
