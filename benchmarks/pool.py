@@ -29,8 +29,8 @@ from fairverse_pipeline.corpus.verses import Verse, split_verses
 from fairverse_retrieval.pool import PoolVerse, read_pool
 from fairverse_retrieval.search.filters import Filters
 
-# Of another family than the generator, which is distilled from GPT-2.
-_READER = "HuggingFaceTB/SmolLM2-135M"
+# Of another family than the generator.
+_READER = "openai-community/gpt2"
 
 
 def fluency(generated: Sequence[str], real: Sequence[str]) -> None:

@@ -28,7 +28,11 @@ def main(folder: Path, contexts: Path, out: Path) -> None:
     for context in track(read_tsv(contexts), "lines"):
         plain = {"verse": context["second"], "context": (context["first"],)}
         exact = {"rhyme_with": context["rhyme"], "syllables": rng.randint(7, 11)}
-        asked = [(plain, 8), (plain | exact, 6), (plain | exact | {"metre": rng.choice(list(Metre))}, 1)]
+        asked = [
+            (plain, 6),
+            (plain | exact, 5),
+            (plain | exact | {"metre": rng.choice(list(Metre))}, 1),
+        ]
         tree, forms = TokenTree(writer.model), []
         for fields, count in asked if context["rhyme"] else asked[:1]:
             request = GenerateRequest(**fields)

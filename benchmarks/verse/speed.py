@@ -3,7 +3,8 @@
     python benchmarks/verse/speed.py [--bundle DIR] [--rounds N] [--only tokens|stream]
 
 Each round gives one poem to every system in turn, so a ratio compares moments close together.
-The generator must meet a rhyme and a length, and only the tokens of its finished lines count.
+The generator must meet a length, and then a rhyme too. Only the tokens of its finished lines count,
+and not those of the branches that it searches for a rhyme.
 The peers sample freely, as many candidates of that mean length. Every time includes the prefix.
 """
 
@@ -17,7 +18,9 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
+from operator import truediv
 from pathlib import Path
 from statistics import median
 from time import perf_counter, sleep
@@ -31,7 +34,8 @@ from fairverse.errors import Unavailable
 from fairverse.serving.host import threads
 from fairverse.serving.settings import STARTER
 from fairverse.verse.prosody import Rhyme
-from fairverse_generator.decoding.sampler import Sampler, Sampling
+from fairverse_generator.decoding.choice import Sampling
+from fairverse_generator.decoding.sampler import Sampler
 from fairverse_generator.forms import Forms
 from fairverse_generator.runtime.token_tree import ROOT, TokenTree
 from fairverse_generator.screening import Screen, poem_of
@@ -42,6 +46,7 @@ from fairverse_models.spec import ModelSpec
 Peer = Callable[[list[int], int], int]
 """Given a prompt and a length, it writes the candidates and counts their tokens."""
 
+_OURS = ("fairverse", "fairverse with a rhyme")
 _SYLLABLES, _LINES = 10, 10
 _TOKENS_A_SLOT = 128
 _SECONDS_TO_LOAD = 600
@@ -69,14 +74,15 @@ def decode(writer: Writer, request: GenerateRequest, width: int) -> list[int]:
         writer.model.prompts,
     )
     rows = list(map(voices.row, request.poets))
-    forms = Forms(request, screen, rows, writer.dictionary, voices, prompts)(Rhyme.FULL)
+    grade = Rhyme.FULL if request.rhyme_with else Rhyme.NONE
+    forms = Forms(request, screen, rows, writer.dictionary, voices, prompts)(grade)
     tree = TokenTree(writer.model)
     prefix = tree.add_all(ROOT, prompts.poem(poem_of(request)))
     jobs = [(prefix, form) for form in islice(forms, width)]
     drafts = Sampler(tree, voices, writer.sampling, request.seed).draw(
         jobs, width, lambda: [prefix]
     )
-    return [len(draft.line.log_probabilities) for draft in drafts]
+    return [len(draft.log_probabilities) for draft in drafts]
 
 
 def transformers_peer(folder: Path, width: int) -> Peer:
@@ -142,13 +148,16 @@ def time_tokens(folder: Path, program: str, rounds: int, width: int) -> dict[str
         decode(writer, first, width)
         for peer in peers.values():
             peer([prompts.start, prompts.newline], 2)
-        speeds: dict[str, list[float]] = {name: [] for name in ("fairverse", *peers)}
+        speeds: dict[str, list[float]] = {name: [] for name in (*_OURS, *peers)}
         finished = 0
         for request in requests:
             started = perf_counter()
             # A poem whose end word has no full rhyme gives nothing to time.
             if not (lengths := decode(writer, request, width)):
                 continue
+            speeds["fairverse with a rhyme"].append(sum(lengths) / (perf_counter() - started))
+            started = perf_counter()
+            lengths = decode(writer, replace(request, rhyme_with=""), width)
             speeds["fairverse"].append(sum(lengths) / (perf_counter() - started))
             finished += len(lengths)
             prompt = [*prompts.poem(poem_of(request)), prompts.newline]
@@ -158,13 +167,14 @@ def time_tokens(folder: Path, program: str, rounds: int, width: int) -> dict[str
                 speeds[name].append(tokens / (perf_counter() - started))
             if len(speeds["fairverse"]) == rounds:
                 break
-    ours = speeds["fairverse"]
     return {
         "candidates": width,
-        "share finished": round(finished / (width * len(ours)), 2),
+        "share finished": round(finished / (width * len(speeds["fairverse"])), 2),
         "tokens a second": {name: spread(own) for name, own in speeds.items()},
-        "fairverse over": {
-            name: spread([a / b for a, b in zip(ours, speeds[name], strict=True)]) for name in peers
+        "ratios": {
+            f"{own} over {peer}": spread(list(map(truediv, speeds[own], speeds[peer])))
+            for own in _OURS
+            for peer in peers
         },
     }
 

@@ -13,6 +13,8 @@ from fairverse import InvalidArgument, Label, Rhyme, Unavailable, rhymes, scan
 from fairverse.api import GenerateRequest
 from fairverse.serving.settings import STARTER
 from fairverse.verse.text import words
+from fairverse_generator.decoding.line import Form
+from fairverse_generator.decoding.sampler import Sampler
 from fairverse_generator.runtime.token_tree import ROOT, TokenTree
 from fairverse_generator.training.examples import Stanza, example
 from fairverse_generator.writer import Writer
@@ -75,6 +77,19 @@ def test_branches_share_the_poem_and_do_not_see_each_other(writer):
         expected = np.exp(alone.step([alone.add_all(ROOT, poem + ending)])[0][0])
         assert np.abs(found - expected).sum() < 0.3
     assert np.abs(together[0] - together[1]).sum() > 1
+
+
+def test_a_rhymed_draft_is_scored_as_if_its_last_word_had_not_been_given(writer):
+    tree = TokenTree(writer.model)
+    prefix = tree.add_all(ROOT, writer.model.prompts.poem(POEM))
+    sampler = Sampler(tree, writer.voices, writer.sampling, 0)
+    form = Form(1, 8, rhymes=["boar"], hinted=True)
+    drafts = list(sampler.draw([(prefix, form)] * 8, 8, lambda: [prefix]))
+    assert drafts
+    for draft in drafts:
+        unhinted = sampler.replay(prefix, Form(1, 8), draft.line.verse).log_probabilities.sum()
+        hinted = sum(draft.line.log_probabilities)
+        assert abs(draft.log_probabilities.sum() - unhinted) < (hinted - unhinted) / 2
 
 
 def test_decoding_stops_at_the_next_step_when_the_caller_has_left(writer, monkeypatch):

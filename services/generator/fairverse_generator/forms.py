@@ -72,6 +72,7 @@ class Forms:
                 exact_syllables=bool(request.syllables),
                 exact_metre=bool(request.metre),
                 rhymes=rhymes,
+                hinted=bool(rhymes) and turn // len(shapes) % 2 == 1,
                 opening=self._opening,
                 own_words=self._own_words,
                 topic=self._topic,

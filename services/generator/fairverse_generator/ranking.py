@@ -3,6 +3,7 @@
 It is fitted to model-labelled readings of the generator's own lines, and costs no further step.
 """
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,28 +17,34 @@ from fairverse_generator.runtime.model import Vectors
 
 RANKER = "ranker.safetensors"
 QUESTIONS = ("sense", "follows", "keep")
-SUMMARIES = 10
+SUMMARIES = 13
 """How many features come before the state."""
+_LONE_LAST_WORD = re.compile(r"[,;:!?] (?:and )?[\w']+\W*$")
 
 
 def features(draft: Draft, poem: Sequence[str]) -> Vectors:
     """(summaries + width,): summaries of the tokens' likelihoods and of the words, then the state."""
-    line = draft.line
-    chances = np.array(line.log_probabilities)
+    line, chances = draft.line, draft.log_probabilities
     own, before = words(line.text), set(words(" ".join(poem[-2:])))
+    ending = chances[-2 - (not line.text[-1].isalpha()) :]
     summaries = [
         chances.mean(),
         chances.sum(),
         chances.min(),
         chances[0],
-        chances[-3:].mean(),
-        line.end_word_log_probability,
+        np.sort(chances)[:3].sum(),
+        ending[0],
+        ending[1:].sum(),
+        ending.sum() * bool(line.end_word),
         bool(line.end_word),
+        bool(_LONE_LAST_WORD.search(line.text)),
         sum(word in before and len(word) > 3 for word in own),
         sum(mark in ",;:.!?" for mark in line.text[:-1]),
         len(own),
     ]
-    return np.concatenate([np.array(summaries, dtype=np.float32), draft.state])
+    return np.concatenate(
+        [np.array(summaries, np.float32), draft.states[1:].mean(axis=0), draft.states[-1]]
+    )
 
 
 class Ranker:

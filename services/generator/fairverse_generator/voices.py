@@ -8,12 +8,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fairverse.storage.files import read_json
 from fairverse.verse.poets import Vocabulary, read_vocabularies
+from fairverse.verse.prosody.lexicon import syllables_in
 from fairverse.verse.text import words
 from fairverse_generator.prompt import PromptFormat
 from fairverse_generator.runtime.model import Vectors
@@ -25,6 +27,13 @@ POETS = "poets.json"
 _PRIOR_SIGHTINGS = 2.0
 _FUNCTION_WORDS = 60
 _END_WORD_PRIOR = 0.4
+
+
+class EndWordOdds(NamedTuple):
+    first_tokens: NDArray[np.intp]
+    priors: Vectors
+    """What to add to the first token's log-probability."""
+    syllables: NDArray[np.intp]
 
 
 class Voices:
@@ -66,10 +75,8 @@ class Voices:
         scores = self._log_ratios(words(" ".join(poem))).sum(axis=1)
         return [self.poets[at] for at in np.argsort(-scores, kind="stable")[:count]]
 
-    def _end_word_odds(
-        self, rhymes: tuple[str, ...], poet: int
-    ) -> tuple[NDArray[np.intp], Vectors, Vectors]:
-        """Each word's first token, the log of its share of that token, and a prior for ending a line.
+    def _end_word_odds(self, rhymes: tuple[str, ...], poet: int) -> EndWordOdds:
+        """A word's prior has its share of its first token, and how often it ends a line.
 
         The share stands in for the likelihood of a word's later tokens, which would take more steps.
         """
@@ -85,5 +92,8 @@ class Voices:
             + math.log1p(own[word])
             for word in rhymes
         ]
-        firsts = np.array([tokens[0] for tokens in encoded])
-        return firsts, np.array(shares, "f"), _END_WORD_PRIOR * np.array(priors, "f")
+        return EndWordOdds(
+            np.array([tokens[0] for tokens in encoded]),
+            np.array(shares, "f") + _END_WORD_PRIOR * np.array(priors, "f"),
+            np.array(list(map(syllables_in, rhymes))),
+        )

@@ -10,7 +10,8 @@ from fairverse.storage.files import read_json
 from fairverse.verse.poets import find_poet, read_vocabularies
 from fairverse.verse.prosody import Rhyme
 from fairverse.verse.rhyme_dictionary import RhymeDictionary
-from fairverse_generator.decoding.sampler import Sampler, Sampling
+from fairverse_generator.decoding.choice import Sampling
+from fairverse_generator.decoding.sampler import Sampler
 from fairverse_generator.forms import Forms
 from fairverse_generator.quotations import Quotations
 from fairverse_generator.ranking import Ranker

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field
 
 from fairverse.verse.prosody import Metre, scan
@@ -11,6 +12,7 @@ from fairverse.verse.text import plain, words
 from fairverse_generator.decoding.metre import StressBudget
 from fairverse_generator.fragments import can_end, stammers
 from fairverse_generator.prompt import METRES, Condition, countdown
+from fairverse_generator.runtime.model import Vectors
 
 FORBIDDEN = math.inf
 END = "\n"
@@ -37,6 +39,8 @@ class Form:
     exact_metre: bool = False
     rhymes: Sequence[str] = ()
     """The words that it may end in; empty for any."""
+    hinted: bool = False
+    """Whether the model picks one of them first, and is told it before the line."""
     opening: str = ""
     own_words: frozenset[str] = frozenset()
     """The writer's words, which may be used although no dictionary has them."""
@@ -60,22 +64,33 @@ class Form:
 @dataclass
 class Line:
     form: Form
+    prefix: int
+    """The poem's last token in the tree."""
     node: int
-    """Its last token in the tree."""
-    end_word: str = ""
+    """Its own last token."""
     text: str = ""
     tokens: list[int] = field(default_factory=list)
     log_probabilities: list[float] = field(default_factory=list)
     """Of each token that was chosen, before any steering."""
-    end_tokens: list[int] = field(default_factory=list)
-    """Those of the end word that are still to come."""
-    end_word_log_probability: float = 0.0
+    states: list[Vectors] = field(default_factory=list)
+    hint: str = ""
+    end_word: str = ""
+    """The rhyme, once the line has reached it."""
+    forced: list[int] = field(default_factory=list)
+    """The end word's tokens that are still to come."""
+    is_finished: bool = False
 
-    def begin(self, end_word: str, end_tokens: list[int]) -> None:
-        self.end_word, self.end_tokens, self._end_length = end_word, end_tokens, len(end_tokens)
-        self._budget = self.form.syllables - syllables_in(end_word)
-        self._stress = self.form.stress_budget(end_word)
-        self._is_counted = bool(end_word) or self.form.exact_syllables or self.form.exact_metre
+    def begin(self, hint: str = "") -> None:
+        form, self.hint = self.form, hint
+        self._reserved = min(map(syllables_in, [hint] if hint else form.rhymes), default=0)
+        self._stress = form.stress_budget(hint)
+        self._is_counted = bool(form.rhymes) or form.exact_syllables or form.exact_metre
+
+    def branch(self) -> "Line":
+        other = copy(self)
+        other.tokens, other.states = [*self.tokens], [*self.states]
+        other.log_probabilities = [*self.log_probabilities]
+        return other
 
     @property
     def verse(self) -> str:
@@ -88,46 +103,45 @@ class Line:
         form = self.form
         if not form.syllables:
             return Condition(form.poet)
-        left = countdown(
-            self._budget - syllables_in(self.text), before_end_word=bool(self.end_word)
-        )
-        return Condition(form.poet, METRES.index(form.metre), left)
+        left = form.syllables - syllables_in(self.hint) - syllables_in(self.text)
+        row = countdown(left, before_end_word=bool(self.hint))
+        return Condition(form.poet, METRES.index(form.metre), row)
 
     @property
-    def is_in_end_word(self) -> bool:
-        return 0 < len(self.end_tokens) < self._end_length
+    def awaits_rhyme(self) -> bool:
+        return bool(self.form.rhymes) and not self.end_word
 
-    def starts_end_word(self, token: int) -> bool:
-        return self.end_tokens[:1] == [token] and syllables_in(self.text) >= self._budget
+    @property
+    def room(self) -> int:
+        """The syllables that may still be sampled, leaving those of the shortest rhyme."""
+        return self.form.syllables - self._reserved - syllables_in(self.text)
 
     def append(self, token: int, piece: str) -> None:
-        if self.starts_end_word(token):
-            self.end_tokens.pop(0)
         self.tokens.append(token)
         self.text += piece
 
-    def penalty(self, token: int, piece: str) -> float:
-        """What to take from the token's log-probability: `FORBIDDEN` if it breaks the form."""
+    def can_end_in(self, word: str) -> bool:
+        whole = f"{self.text} {word}"
+        return self.can_start_word() and not self._stammers(whole) and self.form.fits(whole)
+
+    def penalty(self, piece: str) -> float:
+        """What to take from the piece's log-probability: `FORBIDDEN` if it breaks the form."""
         text = self.text
-        if self.starts_end_word(token):
-            whole = f"{text} {self.end_word}"
-            return 0.0 if self._word_is_over() and self.form.fits(whole) else FORBIDDEN
         if piece == END:
-            ends = not self.end_tokens and len(text) > len(plain(self.form.opening))
+            ends = not self.awaits_rhyme and len(text) > len(plain(self.form.opening))
             ends = ends and self._word_is_over() and can_end(text) and self.form.fits(text)
             return 0.0 if ends else FORBIDDEN
         if piece in _PUNCTUATION:
             # A full stop in mid-line is where a small model changes the subject.
-            stops = piece == "." and (self.end_tokens or syllables_in(text) < self._budget)
+            stops = piece == "." and (self.awaits_rhyme or self.room > 0)
             allowed = text[-1:].isalnum() and self._word_is_over()
             return 0.0 if allowed and not (stops and self._is_counted) else FORBIDDEN
-        if (self.end_word and not self.end_tokens) or not self._can_follow(piece):
+        if self.end_word or not self._can_follow(piece):
             return FORBIDDEN
         longer = text + piece
-        if self._is_counted and syllables_in(longer) > self._budget:
+        if self._is_counted and syllables_in(longer) > self.form.syllables - self._reserved:
             return FORBIDDEN
-        # The writer's own opening may repeat a word as it pleases.
-        if stammers(longer, self.end_word) and not stammers(self.form.opening):
+        if self._stammers(longer, self.hint):
             return FORBIDDEN
         if self._stress is None:
             return 0.0
@@ -137,15 +151,23 @@ class Line:
             return _STRICT_METRE * rise if cost <= _MOST_STRESS_COST else FORBIDDEN
         return _LOOSE_METRE * max(cost - self._stress.cost(text), 0.0) if cost < math.inf else 0.0
 
+    def _stammers(self, text: str, end_word: str = "") -> bool:
+        """The writer's own opening may repeat a word as it pleases."""
+        return stammers(text, end_word) and not stammers(self.form.opening)
+
     def _can_follow(self, piece: str) -> bool:
         text = self.text
         if not text:
             return bool(_FIRST_WORD.fullmatch(piece))
         if _WORD_START.fullmatch(piece):
-            return self._word_is_over() and (text[-1] != "-" or text == plain(self.form.opening))
+            return self.can_start_word()
         if not _WORD_PART.fullmatch(piece) or text == plain(self.form.opening):
             return False
         return text[-1].isalpha() or (piece.isalpha() and text[-1] in "'-")
+
+    def can_start_word(self) -> bool:
+        text = self.text
+        return self._word_is_over() and (text[-1:] != "-" or text == plain(self.form.opening))
 
     def _word_is_over(self) -> bool:
         """Whether the letters at the end of the text make a word."""

@@ -1,19 +1,15 @@
-"""Samples many lines at once, each under its own form, with continuous batching.
+"""Samples many lines at once, each under its own form, with continuous batching."""
 
-A line that must rhyme first chooses its last word among the real rhymes, by the model's likelihood
-after this poem, and is then written towards that word.
-"""
-
-import math
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
 from fairverse.verse.text import plain
-from fairverse_generator.decoding.line import FORBIDDEN, Form, Line
+from fairverse_generator.decoding.choice import Sampling, TokenChooser
+from fairverse_generator.decoding.endings import Ending, RhymeChooser, Search, branches
+from fairverse_generator.decoding.line import Form, Line
 from fairverse_generator.prompt import CHOOSING_END_WORD, Condition
 from fairverse_generator.runtime.model import Vectors
 from fairverse_generator.runtime.token_tree import TokenTree
@@ -21,41 +17,35 @@ from fairverse_generator.voices import Voices
 
 
 @dataclass(frozen=True)
-class Sampling:
-    temperature: float = 0.8
-    min_p: float = 0.08
-    """A token this much less likely than the best allowed one is never chosen."""
-    style: float = 0.5
-    """The weight of the poet's own word frequencies."""
-    topic: float = 2.5
-    """What is added to the log-probability of a topic's word."""
-    variety: float = 0.25
-    """What is taken from it for each other line that has used the word, up to four."""
+class Draft:
+    line: Line
+    log_probabilities: Vectors
+    """Of each token and of the line's end, with no steering and no hint of the rhyme: (tokens + 1,)."""
+    states: Vectors
+    """The hidden states from which those were predicted: (tokens + 1, width)."""
 
 
 @dataclass(frozen=True)
-class Draft:
+class _Replay:
     line: Line
-    state: Vectors
-    """The last layer's at the line's last token: (width,)."""
+    nodes: list[int]
+    targets: list[int]
 
-
-# A line that could only go on with a token this far below the model's own choice is given up.
-_REACH = 7.0
-_END_WORD_REUSE = 1.0
+    def draft(self, rows: list[int], log_probabilities: Vectors, states: Vectors) -> Draft:
+        return Draft(self.line, log_probabilities[rows, self.targets], states[rows])
 
 
 class Sampler:
     def __init__(self, tree: TokenTree, voices: Voices, sampling: Sampling, seed: int) -> None:
-        self._tree, self._voices, self._sampling = tree, voices, sampling
-        self._prompts, self._rng = tree.model.prompts, np.random.default_rng(seed)
-        self._end_words: Counter[str] = Counter()
-        self._used = np.zeros(len(voices.pieces), dtype=np.float32)
+        self._tree, self._voices, self._prompts = tree, voices, tree.model.prompts
+        rng = np.random.default_rng(seed)
+        self._tokens = TokenChooser(voices, sampling, rng)
+        self._rhymes = RhymeChooser(voices, sampling.temperature, rng)
 
     def forget(self) -> None:
         """Lets later lines use again the words that earlier ones did."""
-        self._end_words.clear()
-        self._used[:] = 0
+        self._rhymes.used.clear()
+        self._tokens.forget()
 
     def draw(
         self,
@@ -65,62 +55,108 @@ class Sampler:
         stopped: Callable[[], bool] = lambda: False,
     ) -> Iterator[Draft]:
         """A line for each job (the node that it follows, and its form), less those that get stuck.
+        A job with a rhyme may give two.
 
-        `width` lines are written at once. `prefixes` gives the nodes that later jobs will need.
+        A job starts when fewer than `width` lines are being written. `prefixes` gives the nodes
+        that later jobs will need.
         """
-        waiting, lines = iter(jobs), list[Line]()
+        waiting, lines, replays = iter(jobs), list[tuple[Line, Search]](), list[_Replay]()
         while not stopped():
-            self._tree.keep([*prefixes(), *(line.node for line in lines)])
-            lines += [self._start(*job) for job in islice(waiting, width - len(lines))]
-            if not lines:
+            endings = [ending.line.node for _, search in lines for ending in search.endings]
+            self._tree.keep([*prefixes(), *endings])
+            starting = islice(waiting, max(width - len(lines), 0))
+            lines += [(self._start(*job), Search()) for job in starting]
+            if not lines and not replays:
                 return
-            nodes = list(dict.fromkeys(line.node for line in lines))
-            log_probabilities, states = self._tree.step(nodes)
-            stepped, lines = [(line, nodes.index(line.node)) for line in lines], []
-            for line, row in stepped:
-                if line.form.rhymes and not line.end_word:
-                    self._choose_end_word(line, log_probabilities[row])
-                    lines.append(line)
-                elif (token := self._choose(line, log_probabilities[row])) is not None:
-                    line.log_probabilities.append(float(log_probabilities[row, token]))
-                    if token == self._prompts.newline:
-                        yield Draft(line, states[row])
-                    elif len(line.log_probabilities) < 24 + 2 * line.form.syllables:
-                        self._used[token] += self._voices.is_content_word[token]
-                        self._append(line, token)
-                        lines.append(line)
+            nodes = [line.node for line, _ in lines] + [n for own in replays for n in own.nodes]
+            rows = {node: row for row, node in enumerate(dict.fromkeys(nodes))}
+            log_probabilities, states = self._tree.step(list(rows))
+            for replay in replays:
+                yield replay.draft([rows[n] for n in replay.nodes], log_probabilities, states)
+            stepped, lines, replays = lines, [], []
+            for line, search in stepped:
+                row = rows[line.node]
+                for longer in self._advance(line, search, log_probabilities[row], states[row]):
+                    if not longer.is_finished:
+                        lines.append((longer, search))
+                    elif longer.hint:
+                        replays.append(self._replay(longer))
+                    else:
+                        chances = np.array(longer.log_probabilities)
+                        yield Draft(longer, chances, np.array(longer.states))
 
-    def replay(self, prefix: int, form: Form, verse: str) -> Draft:
-        """The draft that `draw` would give had it written `verse`, in one step.
-
-        If the form has a rhyme, that is taken as the chosen end word.
-        """
-        line = self._start(prefix, form)
-        nodes = [line.node]
-        if form.rhymes:
-            self._take_end_word(line, form.rhymes[0])
+    def replay(self, prefix: int, form: Form, verse: str, end_word: str = "") -> Draft:
+        """The draft that `draw` would give had it written `verse`, in one step."""
         tokens = self._prompts.encode(plain(verse))
-        for token in tokens:
-            nodes.append(line.node)
-            self._append(line, token)
-        nodes.append(line.node)
-        log_probabilities, states = self._tree.step(nodes)
-        if form.rhymes:
-            firsts, shares, _ = self._voices.end_word_odds(tuple(form.rhymes), form.poet)
-            line.end_word_log_probability = float(log_probabilities[0, firsts[0]] + shares[0])
-        chosen = [*tokens, self._prompts.newline]
-        line.log_probabilities = log_probabilities[np.arange(1, len(nodes)), chosen].tolist()
-        return Draft(line, states[-1])
+        replay = self._replay(Line(form, prefix, prefix, verse, tokens, end_word=end_word))
+        return replay.draft(list(range(len(replay.nodes))), *self._tree.step(replay.nodes))
+
+    def _replay(self, line: Line) -> _Replay:
+        """Feeds a finished line to the model again, without the hint, after which any line seems to
+        lead to that word."""
+        again = self._start(line.prefix, replace(line.form, rhymes=(), hinted=False, opening=""))
+        nodes = [again.node]
+        for token in line.tokens:
+            self._append(again, token)
+            nodes.append(again.node)
+        return _Replay(line, nodes, [*line.tokens, self._prompts.newline])
+
+    def _advance(
+        self, line: Line, search: Search, log_probabilities: Vectors, state: Vectors
+    ) -> list[Line]:
+        """What the line becomes after one step: none, one, or its branches."""
+        if line.form.hinted and not line.hint:
+            self._give_hint(line, self._rhymes.hint(line, log_probabilities))
+            return [line]
+        count = branches(line) if line.awaits_rhyme else 1
+        if line.forced:
+            tokens = [line.forced.pop(0)]
+        elif count and len(line.states) < 24 + 2 * line.form.syllables:
+            tokens = self._tokens(line, log_probabilities, count)
+        else:
+            tokens = []
+        longer = [self._extended(line, t, float(log_probabilities[t]), state) for t in tokens]
+        if line.awaits_rhyme:
+            self._rhymes.offer(search, line, log_probabilities, state)
+            search.open_branches += len(longer) - 1
+            if not search.open_branches:
+                return list(map(self._ended, search.endings))
+        return longer
+
+    def _extended(self, line: Line, token: int, log_probability: float, state: Vectors) -> Line:
+        longer = line.branch()
+        longer.log_probabilities.append(log_probability)
+        longer.states.append(state)
+        if token == self._prompts.newline:
+            longer.is_finished = True
+        else:
+            self._append(longer, token)
+        return longer
+
+    def _ended(self, ending: Ending) -> Line:
+        first, *rest = self._prompts.encode(f" {ending.word}")
+        line = self._extended(ending.line, first, ending.log_probability, ending.state)
+        line.end_word, line.forced = ending.word, rest
+        self._rhymes.used[ending.word] += not line.hint
+        return line
 
     def _start(self, prefix: int, form: Form) -> Line:
-        line = Line(form, prefix)
-        if form.rhymes:
+        line = Line(form, prefix, prefix)
+        if form.hinted:
             choosing = Condition(form.poet, 0, CHOOSING_END_WORD)
             line.node = self._tree.add(prefix, self._prompts.newline, choosing)
         else:
-            line.begin("", [])
+            line.begin()
             self._open(line, self._prompts.newline)
         return line
+
+    def _give_hint(self, line: Line, word: str) -> None:
+        choosing = Condition(line.form.poet, 0, CHOOSING_END_WORD)
+        *tokens, separator = self._prompts.end_word(word)
+        for token in tokens:
+            line.node = self._tree.add(line.node, token, choosing)
+        line.begin(word)
+        self._open(line, separator)
 
     def _open(self, line: Line, first: int) -> None:
         line.node = self._tree.add(line.node, first, line.condition)
@@ -132,59 +168,3 @@ class Sampler:
     def _append(self, line: Line, token: int) -> None:
         line.append(token, self._voices.pieces[token])
         line.node = self._tree.add(line.node, token, line.condition)
-
-    def _choose_end_word(self, line: Line, log_probabilities: Vectors) -> None:
-        form = line.form
-        firsts, shares, priors = self._voices.end_word_odds(tuple(form.rhymes), form.poet)
-        likelihoods = log_probabilities[firsts] + shares
-        reuse = np.array([self._end_words[word] for word in form.rhymes])
-        wanted = (likelihoods + priors - _END_WORD_REUSE * reuse) / self._sampling.temperature
-        chosen = int(np.argmax(wanted + self._rng.gumbel(size=len(wanted))))
-        word = form.rhymes[chosen]
-        self._end_words[word] += 1
-        line.end_word_log_probability = float(likelihoods[chosen])
-        self._take_end_word(line, word)
-
-    def _take_end_word(self, line: Line, word: str) -> None:
-        choosing = Condition(line.form.poet, 0, CHOOSING_END_WORD)
-        *tokens, separator = self._prompts.end_word(word)
-        for token in tokens:
-            line.node = self._tree.add(line.node, token, choosing)
-        line.begin(word, tokens)
-        self._open(line, separator)
-
-    def _choose(self, line: Line, log_probabilities: Vectors) -> int | None:
-        """Min-p sampling among the allowed tokens, by the Gumbel-max trick.
-
-        A penalty costs a call in Python, so it is found only for a token that could still win.
-        """
-        if line.is_in_end_word:
-            return line.end_tokens[0]
-        sampling, form = self._sampling, line.form
-        tokens = np.flatnonzero(log_probabilities > log_probabilities.max() - _REACH)
-        wanted = log_probabilities[tokens] + sampling.style * self._voices.bias[form.poet, tokens]
-        wanted -= sampling.variety * np.minimum(self._used[tokens], 4)
-        if form.topic and form.topic.isdisjoint(line.tokens):
-            wanted += sampling.topic * np.isin(tokens, list(form.topic))
-        known: dict[int, float] = {}
-
-        def best(scores: Vectors, floor: float, temperature: float) -> tuple[int | None, float]:
-            found, most = None, -math.inf
-            for at in np.argsort(-scores).tolist():
-                if scores[at] <= most:
-                    break
-                if at not in known:
-                    token = int(tokens[at])
-                    known[at] = line.penalty(token, self._voices.pieces[token])
-                score = scores[at] - known[at] / temperature
-                if known[at] != FORBIDDEN and wanted[at] - known[at] >= floor and score > most:
-                    found, most = int(tokens[at]), float(score)
-            return found, most
-
-        greedy, top = best(wanted, -math.inf, 1.0)
-        if greedy is None:
-            return None
-        # No first word can break the grammar, and the likeliest few would open every line.
-        floor = top + math.log(sampling.min_p) * (1.0 if line.text else 1.5)
-        noisy = wanted / sampling.temperature + self._rng.gumbel(size=len(wanted))
-        return best(np.where(wanted >= floor, noisy, -np.inf), floor, sampling.temperature)[0]

@@ -5,7 +5,7 @@
 A few channels of the residual stream are far larger than the rest, which ruins plain int8. So the
 stream is rotated by an orthogonal matrix that is folded into the weights (QuaRot, Ashkboos et al.
 2024): the function is the same, and no channel stands out. The input of each MLP's last layer
-cannot be rotated for free, and is quantized in blocks instead.
+cannot be rotated for free, so the graph rotates it at each step.
 
 The graph takes `n` new tokens, which attend to `slots` cached ones and to each other under a mask:
 
@@ -15,6 +15,7 @@ The graph takes `n` new tokens, which attend to `slots` cached ones and to each 
        and for each layer the new keys and values (kv_heads, n, head_width)
 """
 
+import math
 import shutil
 import sys
 from pathlib import Path
@@ -34,7 +35,7 @@ from fairverse_models.hub import base_checksum, base_folder
 from fairverse_models.spec import ADAPTER, ModelSpec
 
 _CONTRIB = "com.microsoft"
-_BLOCK = 128
+_BLOCK = 64
 # Seven bits, because a processor without VNNI overflows on sums of 8-bit products.
 _LARGEST_WEIGHT = 63
 
@@ -62,27 +63,33 @@ class _Graph:
         quantized = np.rint(weight / scales[:, None]).astype(np.int8)
         return self.op("DynamicQuantizeMatMul", rows, quantized.T, scales, domain=_CONTRIB)
 
-    def blockwise_linear(self, rows: str, weight: Vectors) -> Any:
-        """The same, with a scale for each block of inputs, in the weights and in each row."""
+    def rotated_linear(self, rows: str, weight: Vectors) -> Any:
+        """The same, for rows that have outliers. Each is rotated and brought to unit length first.
+
+        The rotation is a Kronecker product, so it costs two small matrix products.
+        """
         outputs, inputs = weight.shape
-        blocks = np.pad(weight, ((0, 0), (0, -inputs % _BLOCK))).reshape(outputs, -1, _BLOCK)
-        scales = np.abs(blocks).max(axis=2) / 127 + 1e-12
-        quantized = (np.rint(blocks / scales[..., None]) + 128).astype(np.uint8)
-        shape = {"K": inputs, "N": outputs, "bits": 8, "block_size": _BLOCK, "accuracy_level": 4}
-        return self.op("MatMulNBits", rows, quantized, scales, domain=_CONTRIB, **shape)
+        shape = [-1, inputs // (block := math.gcd(inputs, _BLOCK)), block]
+        left, right = map(_rotation, shape[1:])
+        grids = self.op("MatMul", left, self.op("MatMul", self.op("Reshape", rows, shape), right))
+        turned = self.op("Reshape", grids, [-1, inputs])
+        lengths = self.op("Add", self.op("ReduceL2", turned, [1]), np.float32(1e-12))
+        weight = (left @ weight.reshape(shape) @ right).reshape(outputs, inputs)
+        return self.op("Mul", self.linear(self.op("Div", turned, lengths), weight), lengths)
+
+
+def _rotation(size: int) -> Vectors:
+    return np.asarray(ortho_group.rvs(size, random_state=0), dtype=np.float32)
 
 
 class _Llama:
     def __init__(self, base: Path, adapter: dict[str, Any]) -> None:
         self.graph, self._adapter = _Graph(), adapter
-        self._base = safe_open(base / "model.safetensors", "np")
+        self._base: Any = safe_open(base / "model.safetensors", "np")
         self.config = config = read_json(base / "config.json")
         self._heads, self._kv_heads = config["num_attention_heads"], config["num_key_value_heads"]
         self._head_width = width = config["hidden_size"] // self._heads
-        self._rotation, self._value_rotation = (
-            ortho_group.rvs(size, random_state=0).astype(np.float32)
-            for size in (config["hidden_size"], width)
-        )
+        self._rotation, self._value_rotation = map(_rotation, (config["hidden_size"], width))
         frequencies = config["rope_theta"] ** -(np.arange(0, width, 2) / width)
         angles = np.outer(np.arange(MAX_POSITIONS), frequencies).astype(np.float32)
         self._rope = [self.graph.constant(part(angles)) for part in (np.cos, np.sin)]
@@ -155,7 +162,7 @@ class _Llama:
         both = self.graph.linear(rows, self._reading(np.vstack([gate, up]), norm))
         gates, ups = op("Split", both, axis=1, num_outputs=2, outputs=2)
         hidden = op("Mul", op("QuickGelu", gates, alpha=1.0, domain=_CONTRIB), ups)
-        return self.graph.blockwise_linear(hidden, self._rotation.T @ down)
+        return self.graph.rotated_linear(hidden, self._rotation.T @ down)
 
 
 def convert(source: Path, target: Path) -> None:

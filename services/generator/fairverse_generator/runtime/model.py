@@ -24,7 +24,7 @@ Vectors = NDArray[np.float32]
 GRAPH = "step.onnx"
 EMBEDDINGS = "embeddings.npy"
 MAX_POSITIONS = 2_048
-_GRAPH_VERSION = 1
+_GRAPH_VERSION = 2
 
 log = logging.getLogger(__name__)
 

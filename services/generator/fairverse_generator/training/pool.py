@@ -64,7 +64,7 @@ def draft_verses(
                 yield current[0], form
 
     for draft in sampler.draw(islice(jobs(), _MOST_TRIES * count), WIDTH, lambda: current):
-        verse, (_, poem) = draft.line.verse, poems.pop(id(draft.line.form))
+        verse, (_, poem) = draft.line.verse, poems[id(draft.line.form)]
         if is_whole(verse) and not writer.quotations.quotes(verse) and Distinct(poem).admit(verse):
             found[verse] = round(writer.ranker(draft, poem)["sense"], 3)
             sounds.update(ending(verse).full)

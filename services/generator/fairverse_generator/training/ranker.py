@@ -14,8 +14,9 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from fairverse.storage.progress import track
 from fairverse.verse.prosody import Metre
+from fairverse_generator.decoding.choice import Sampling
 from fairverse_generator.decoding.line import Form
-from fairverse_generator.decoding.sampler import Sampler, Sampling
+from fairverse_generator.decoding.sampler import Sampler
 from fairverse_generator.ranking import QUESTIONS, RANKER, SUMMARIES, features
 from fairverse_generator.runtime.model import LanguageModel, Vectors
 from fairverse_generator.runtime.token_tree import ROOT, TokenTree
@@ -51,9 +52,8 @@ def reading_features(folder: Path, readings: Sequence[Reading]) -> Vectors:
                 voices.row(row["poet"]) if row["poet"] in voices.poets else 0,
                 int(row["syllables"]),
                 Metre(row["metre"]) if row["metre"] else None,
-                rhymes=row["end_word"].split(),
             )
-            rows.append(features(sampler.replay(prefix, form, row["line"]), poem))
+            rows.append(features(sampler.replay(prefix, form, row["line"], row["end_word"]), poem))
             tree.keep([prefix])
     return np.array(rows)
 
