@@ -26,15 +26,15 @@ def features(draft: Draft, poem: Sequence[str]) -> Vectors:
     """(summaries + width,): summaries of the tokens' likelihoods and of the words, then the state."""
     line, chances = draft.line, draft.log_probabilities
     own, before = words(line.text), set(words(" ".join(poem[-2:])))
-    ending = chances[-2 - (not line.text[-1].isalpha()) :]
+    ending, closing = chances[draft.last_word :], 1 + (not line.text[-1].isalpha())
     summaries = [
         chances.mean(),
         chances.sum(),
         chances.min(),
         chances[0],
         np.sort(chances)[:3].sum(),
-        ending[0],
-        ending[1:].sum(),
+        ending[:-closing].sum(),
+        ending[-closing:].sum(),
         ending.sum() * bool(line.end_word),
         bool(line.end_word),
         bool(_LONE_LAST_WORD.search(line.text)),

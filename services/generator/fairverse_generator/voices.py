@@ -6,7 +6,7 @@ A poet's learned vector sees a few hundred verses; these counts cover all that t
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +27,8 @@ POETS = "poets.json"
 _PRIOR_SIGHTINGS = 2.0
 _FUNCTION_WORDS = 60
 _END_WORD_PRIOR = 0.4
+# The model knows words that the books do not, and they take a share of a first token too.
+_UNSEEN_USES = 30
 
 
 class EndWordOdds(NamedTuple):
@@ -75,6 +77,14 @@ class Voices:
         scores = self._log_ratios(words(" ".join(poem))).sum(axis=1)
         return [self.poets[at] for at in np.argsort(-scores, kind="stable")[:count]]
 
+    @cached_property
+    def _first_token_uses(self) -> Counter[int]:
+        """How often the books use the words that begin with each token."""
+        uses = Counter[int]()
+        for word, count in self._everyone.words.items():
+            uses[self._prompts.encode(f" {word}")[0]] += count
+        return uses
+
     def _end_word_odds(self, rhymes: tuple[str, ...], poet: int) -> EndWordOdds:
         """A word's prior has its share of its first token, and how often it ends a line.
 
@@ -83,9 +93,9 @@ class Voices:
         encoded = [self._prompts.encode(f" {word}") for word in rhymes]
         own, everyone = self._vocabularies[poet - 1].end_words, self._everyone
         shares = [
-            0.0 if len(tokens) == 1 else math.log(uses / (uses + 200))
-            for word, tokens in zip(rhymes, encoded, strict=True)
-            for uses in [everyone.words[word] + 1]
+            math.log((everyone.words[word] + 1) / (self._first_token_uses[first] + unseen))
+            for word, (first, *rest) in zip(rhymes, encoded, strict=True)
+            for unseen in [_UNSEEN_USES if rest else 1]
         ]
         priors = [
             math.log((everyone.end_words[word] + 0.1) / (everyone.words[word] + 1))

@@ -23,6 +23,8 @@ class Draft:
     """Of each token and of the line's end, with no steering and no hint of the rhyme: (tokens + 1,)."""
     states: Vectors
     """The hidden states from which those were predicted: (tokens + 1, width)."""
+    last_word: int
+    """Where its last word starts among the tokens."""
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,6 @@ class _Replay:
     nodes: list[int]
     targets: list[int]
 
-    def draft(self, rows: list[int], log_probabilities: Vectors, states: Vectors) -> Draft:
-        return Draft(self.line, log_probabilities[rows, self.targets], states[rows])
 
 
 class Sampler:
@@ -72,7 +72,8 @@ class Sampler:
             rows = {node: row for row, node in enumerate(dict.fromkeys(nodes))}
             log_probabilities, states = self._tree.step(list(rows))
             for replay in replays:
-                yield replay.draft([rows[n] for n in replay.nodes], log_probabilities, states)
+                own = [rows[node] for node in replay.nodes]
+                yield self._draft(replay.line, log_probabilities[own, replay.targets], states[own])
             stepped, lines, replays = lines, [], []
             for line, search in stepped:
                 row = rows[line.node]
@@ -83,13 +84,22 @@ class Sampler:
                         replays.append(self._replay(longer))
                     else:
                         chances = np.array(longer.log_probabilities)
-                        yield Draft(longer, chances, np.array(longer.states))
+                        yield self._draft(longer, chances, np.array(longer.states))
 
     def replay(self, prefix: int, form: Form, verse: str, end_word: str = "") -> Draft:
         """The draft that `draw` would give had it written `verse`, in one step."""
         tokens = self._prompts.encode(plain(verse))
         replay = self._replay(Line(form, prefix, prefix, verse, tokens, end_word=end_word))
-        return replay.draft(list(range(len(replay.nodes))), *self._tree.step(replay.nodes))
+        log_probabilities, states = self._tree.step(replay.nodes)
+        chances = log_probabilities[np.arange(len(states)), replay.targets]
+        return self._draft(replay.line, chances, states)
+
+    def _draft(self, line: Line, log_probabilities: Vectors, states: Vectors) -> Draft:
+        pieces = self._voices.pieces
+        starts = [at for at, token in enumerate(line.tokens) if pieces[token].startswith(" ")]
+        # The writer's opening was given, so it has no likelihoods.
+        given = len(line.tokens) + 1 - len(log_probabilities)
+        return Draft(line, log_probabilities, states, max([given, *starts]) - given)
 
     def _replay(self, line: Line) -> _Replay:
         """Feeds a finished line to the model again, without the hint, after which any line seems to
