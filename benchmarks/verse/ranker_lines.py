@@ -29,8 +29,8 @@ def main(folder: Path, contexts: Path, out: Path) -> None:
         plain = {"verse": context["second"], "context": (context["first"],)}
         exact = {"rhyme_with": context["rhyme"], "syllables": rng.randint(7, 11)}
         asked = [
-            (plain, 6),
-            (plain | exact, 5),
+            (plain, 3),
+            (plain | exact, 2),
             (plain | exact | {"metre": rng.choice(list(Metre))}, 1),
         ]
         tree, forms = TokenTree(writer.model), []

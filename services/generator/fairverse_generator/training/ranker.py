@@ -24,7 +24,7 @@ from fairverse_generator.voices import Voices
 
 READINGS = Path(__file__).with_name("readings.tsv")
 # The state has far more features than there are lines, so it is regularised harder.
-_STATE_SCALE, _INVERSE_PENALTY = 0.15, 0.1
+_STATE_SCALE, _INVERSE_PENALTY = 0.08, 0.1
 
 Reading = dict[str, str]
 

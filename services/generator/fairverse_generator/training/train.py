@@ -29,7 +29,7 @@ class VerseModelRecipe:
     rate: float = 1.2e-3
     readings: int | None = None
     """Fit the ranker to only this many of the model-labelled lines."""
-    drafts_a_verse: float = 1.25
+    drafts_a_verse: float = 1.15
     """How many verses are written for each that the pool keeps."""
 
 
