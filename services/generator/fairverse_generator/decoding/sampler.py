@@ -34,7 +34,6 @@ class _Replay:
     targets: list[int]
 
 
-
 class Sampler:
     def __init__(self, tree: TokenTree, voices: Voices, sampling: Sampling, seed: int) -> None:
         self._tree, self._voices, self._prompts = tree, voices, tree.model.prompts
