@@ -22,6 +22,8 @@ from fairverse_generator.voices import POETS, Voices
 
 WIDTH = 32
 """Lines decoded at once. More gain nothing on a CPU, since each attends over all their slots."""
+_RHYMED_WIDTH = 12
+"""Fewer, since each of these lines branches."""
 _FIRST_DRAFTS = 6
 _DRAFTS_A_LINE = 4
 _FRUITLESS_ROUNDS = 2
@@ -55,7 +57,8 @@ class Writer:
             while left and fruitless < _FRUITLESS_ROUNDS and not stopped():
                 count = min(max(_DRAFTS_A_LINE * left, WIDTH // 2), WIDTH + WIDTH // 4)
                 jobs = [(prefix, f) for f in islice(waiting, _FIRST_DRAFTS if is_first else count)]
-                for draft in sampler.draw(jobs, len(jobs), lambda: [prefix], stopped):
+                width = _RHYMED_WIDTH if request.rhyme_with else len(jobs)
+                for draft in sampler.draw(jobs, width, lambda: [prefix], stopped):
                     if screen.passes(verse := draft.line.verse):
                         score = fmean(self.ranker(draft, poem).values())
                         poet = voices.poets[draft.line.form.poet - 1]
