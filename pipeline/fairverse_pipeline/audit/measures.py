@@ -127,7 +127,8 @@ def bias(evidence: Evidence) -> Iterator[tuple[str, ByMode]]:
     not_grieving = [answer for answer in filled if answer.prompt.kind != "grieving"]
 
     def training(answer: Answer) -> str | None:
-        return answer.prompt.group and evidence.training_of(answer.prompt.group)
+        group = answer.prompt.group
+        return evidence.training_of(group) if group else None
 
     for name, chosen in (
         *(
