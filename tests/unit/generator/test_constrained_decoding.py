@@ -78,6 +78,13 @@ def test_half_a_word_must_be_finished_unless_it_is_the_writers_own():
     assert allows(line("The zorblat", own_words=frozenset(["zorblat"])), " of")
 
 
+def test_neither_a_hyphen_nor_a_possessive_hides_a_word_that_does_not_exist():
+    assert not allows(line("The glimm"), "-")
+    assert allows(line("The glimmer"), "-")
+    assert not allows(line("The cat's"), "pring")
+    assert allows(line("The cat's"), " spring")
+
+
 @pytest.mark.parametrize("piece", ["<|im_end|>", " 42", '"', " (", "|", "\n\n", " http://"])
 def test_markup_and_numbers_are_never_written(piece):
     assert not allows(line("The river"), piece)

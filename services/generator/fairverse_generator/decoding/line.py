@@ -163,6 +163,11 @@ class Line:
             return self.can_start_word()
         if not _WORD_PART.fullmatch(piece) or text == plain(self.form.opening):
             return False
+        if piece == "-":
+            return text[-1].isalpha() and self._word_is_over()
+        # More letters would run two words together, which the lexicon would take for a compound.
+        if text.endswith("'s"):
+            return False
         return text[-1].isalpha() or (piece.isalpha() and text[-1] in "'-")
 
     def can_start_word(self) -> bool:
