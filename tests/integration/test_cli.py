@@ -24,13 +24,10 @@ from rig import (
 )
 
 
-@pytest.mark.parametrize("mode", ["baseline", "augmented"])
-def test_the_readme_shows_what_suggest_prints(served, mode):
-    printed = cli(
-        "suggest", "The women", "--mode", mode, "-k", "10", "--gateway", served.grpc
-    ).stdout
+def test_the_readme_shows_what_suggest_prints(served):
+    printed = cli("suggest", "The women", "-k", "10", "--gateway", served.grpc).stdout
     readme = (ROOT / "README.md").read_text()
-    shown = readme.partition(f'"The women" -k 3 --mode {mode}\n')[2].splitlines()[:3]
+    shown = readme.partition('"The women" -k 3\n')[2].splitlines()[:3]
     assert len(shown) == 3
     # Among the first ten, because int8 arithmetic can swap near ties on another processor.
     assert all(line.partition("  ")[0] in printed for line in shown)
