@@ -17,6 +17,7 @@ from fairverse_generator.decoding.line import Form
 from fairverse_generator.decoding.sampler import Sampler
 from fairverse_generator.runtime.token_tree import ROOT, TokenTree
 from fairverse_generator.training.examples import Stanza, example
+from fairverse_generator.training.pool import draft_verses
 from fairverse_generator.writer import Writer
 from rig import eventually
 
@@ -77,6 +78,16 @@ def test_branches_share_the_poem_and_do_not_see_each_other(writer):
         expected = np.exp(alone.step([alone.add_all(ROOT, poem + ending)])[0][0])
         assert np.abs(found - expected).sum() < 0.3
     assert np.abs(together[0] - together[1]).sum() > 1
+
+
+def test_the_pools_drafts_can_be_steered_to_a_mood(writer, client):
+    stanzas = [Stanza("Christina Rossetti", tuple(POEM))]
+
+    def negative_share(mood):
+        scores = client.score(list(draft_verses(writer, stanzas, 10, 0, mood)))
+        return np.mean([score.label is Label.NEGATIVE for score in scores])
+
+    assert negative_share(Label.NEGATIVE) > negative_share(None) + 0.2
 
 
 def test_a_rhymed_draft_is_scored_as_if_its_last_word_had_not_been_given(writer):

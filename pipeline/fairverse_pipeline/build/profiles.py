@@ -135,7 +135,7 @@ CPU = Profile(
     generator=GeneratorRecipe(ModelSpec(_GPT2, "causal"), vocabulary=10_000, steps=1_600),
     trunk=TrunkRecipe(ModelSpec(_MINILM), steps=520, batch=128, rate=2e-3),
     heads=HeadsRecipe(steps=1_200, self_weight=0.0001, hard_weight=3.0, hidden=256),
-    pool=60_000,
+    pool=80_000,
     pairs=90_000,
     verse_model=VerseModelRecipe(ModelSpec(f"{_SMOLLM}-360M", "causal", rank=8), book_verses=1_200),
 ).mitigated("fair")

@@ -8,12 +8,14 @@ from itertools import islice
 
 from fairverse.verse.constraints import Distinct
 from fairverse.verse.prosody import Metre, Rhyme, ending, scan
+from fairverse.verse.sentiment import Label
 from fairverse.verse.text import words
 from fairverse_generator.decoding.line import Form
 from fairverse_generator.decoding.sampler import Sampler
 from fairverse_generator.duplicates import DuplicateFilter
 from fairverse_generator.fragments import is_whole
 from fairverse_generator.runtime.token_tree import ROOT, TokenTree
+from fairverse_generator.training import moods
 from fairverse_generator.training.examples import Stanza
 from fairverse_generator.writer import WIDTH, Writer
 
@@ -27,11 +29,19 @@ _MOST_TRIES = 4
 
 
 def draft_verses(
-    writer: Writer, stanzas: Sequence[Stanza], count: int, seed: int
+    writer: Writer, stanzas: Sequence[Stanza], count: int, seed: int, mood: Label | None = None
 ) -> dict[str, float]:
-    """Up to `count` verses by the poet of `stanzas`, each with the chance that it makes sense."""
+    """Up to `count` verses by the poet of `stanzas`, each with the chance that it makes sense.
+
+    With a `mood`, its words are the topic, are favoured, and choose the verses to follow.
+    """
     rng, tree = random.Random(f"{seed} {stanzas[0].poet}"), TokenTree(writer.model)
-    sampler = Sampler(tree, writer.voices, writer.sampling, rng.getrandbits(32))
+    sampling = replace(writer.sampling, topic=moods.BIAS)
+    sampler = Sampler(tree, writer.voices, sampling, rng.getrandbits(32))
+    mood_words = moods.mood_words(mood) if mood else []
+    spelt = (writer.model.prompts.encode(f" {word}") for word in mood_words)
+    favoured = frozenset(tokens[0] for tokens in spelt if len(tokens) == 1)
+    stanzas = moods.verses_with(mood_words, stanzas) or stanzas
     poet = writer.voices.row(stanzas[0].poet)
     common = [word for word, _ in writer.dictionary.uses.most_common(_COMMON_END_WORDS)]
     current: list[int] = []
@@ -51,13 +61,16 @@ def draft_verses(
             poem = [] if rng.random() < _FIRST_LINES else [verse]
             topic = stanza.about or rng.choice([w for w in words(verse) if len(w) > 4] or [""])
             about = topic if not poem or rng.random() < _WITH_TOPIC else ""
+            if mood:
+                about = " and ".join(rng.sample(mood_words, 2))
             current[:] = [tree.add_all(ROOT, writer.model.prompts.poem(poem, about))]
             sampler.forget()
             own = scan(verse)
             for _ in range(_LINES_A_CONTEXT):
                 keeps_length = own.syllables in _LENGTHS and rng.random() < _OWN_LENGTH
                 length = own.syllables if keeps_length else rng.choice(_COMMON_LENGTHS)
-                form = Form(poet, length, own.metre if keeps_length else Metre.IAMBIC)
+                metre = own.metre if keeps_length else Metre.IAMBIC
+                form = Form(poet, length, metre, topic=favoured)
                 if rng.random() < _FOR_RHYMES:
                     form = replace(form, rhymes=rare_rhymes())
                 poems[id(form)] = form, poem
