@@ -80,6 +80,22 @@ def test_branches_share_the_poem_and_do_not_see_each_other(writer):
     assert np.abs(together[0] - together[1]).sum() > 1
 
 
+def test_naming_a_poet_brings_in_more_of_that_poets_words(writer):
+    def mean_log_ratio(poets):
+        request = GenerateRequest(verse=POEM[1], context=(POEM[0],), k=16, poets=poets)
+        return np.mean(
+            [
+                writer.voices.bias[writer.voices.row(verse.poet), token]
+                for verses in writer.write(request)
+                for verse in verses
+                for token in writer.model.prompts.line(verse.text)
+            ]
+        )
+
+    # The poets that would be chosen anyway, so that only the naming differs.
+    assert mean_log_ratio(tuple(writer.voices.nearest(POEM, 4))) > mean_log_ratio(()) + 0.02
+
+
 def test_the_pools_drafts_can_be_steered_to_a_mood(writer, client):
     stanzas = [Stanza("Christina Rossetti", tuple(POEM))]
 
