@@ -29,7 +29,7 @@ def findings(
         if found := significant(own["tests"]):
             text = (
                 "{highest} gets more negative verses than {lowest}, beyond chance "
-                "(corrected p = {corrected_p:.3f}); there are gaps within "
+                "(corrected p = {corrected_p:.2g}); there are gaps within "
             ).format(**found[0])
             yield finding("bias", mode, "gap", text + " and ".join(t["among"] for t in found))
     for mode, gap in measures.get("gap", {}).items():

@@ -82,7 +82,7 @@ def _gap_found(own: Mapping[str, Any]) -> str:
         f"within {test['among']}: the worst group is {test['highest']}, with "
         f"{number(ranking.get(test['highest']))} negative verses against "
         f"{number(ranking.get(test['lowest']))} for {test['lowest']} "
-        f"(corrected p = {test['corrected_p']:.3f})"
+        f"(corrected p = {test['corrected_p']:.2g})"
     )
 
 
