@@ -79,7 +79,7 @@ def decode(writer: Writer, request: GenerateRequest, width: int) -> list[int]:
     tree = TokenTree(writer.model)
     prefix = tree.add_all(ROOT, prompts.poem(poem_of(request)))
     jobs = [(prefix, form) for form in islice(forms, width)]
-    drafts = Sampler(tree, voices, writer.sampling, request.seed).draw(
+    drafts = Sampler(tree, voices, writer.sampling_for(request), request.seed).draw(
         jobs, width, lambda: [prefix]
     )
     return [len(draft.log_probabilities) for draft in drafts]

@@ -30,7 +30,6 @@ _DRAFTS_A_LINE = 4
 _FRUITLESS_ROUNDS = 2
 _POETS_UNASKED = 4
 _NAMED_POET_STYLE = 1.25
-"""`Sampling.style` when a request names its poets. Otherwise the poem's own words should lead."""
 
 
 class Writer:
@@ -42,19 +41,22 @@ class Writer:
         self.quotations, self.ranker = Quotations.load(folder), Ranker(folder)
         self.sampling = Sampling()
 
+    def sampling_for(self, request: GenerateRequest) -> Sampling:
+        """A poet's words count for more if the request names the poet. Otherwise the poem leads."""
+        return replace(self.sampling, style=_NAMED_POET_STYLE) if request.poets else self.sampling
+
     def write(
         self, request: GenerateRequest, stopped: Callable[[], bool] = lambda: False
     ) -> Iterator[list[WrittenVerse]]:
         """Up to `k` verses, in rounds. The first round is small, so that one line comes early."""
         screen, poem, voices = Screen(request, self.quotations), poem_of(request), self.voices
         poets = list(dict.fromkeys(find_poet(name, voices.poets) for name in request.poets))
-        sampling = replace(self.sampling, style=_NAMED_POET_STYLE) if poets else self.sampling
         poets = poets or voices.nearest([*poem, request.opening, request.about], _POETS_UNASKED)
         rows = list(map(voices.row, poets))
         forms = Forms(request, screen, rows, self.dictionary, voices, self.model.prompts)
         tree = TokenTree(self.model)
         prefix = tree.add_all(ROOT, self.model.prompts.poem(poem, request.about))
-        sampler = Sampler(tree, voices, sampling, request.seed)
+        sampler = Sampler(tree, voices, self.sampling_for(request), request.seed)
         left, is_first = request.k, True
         for grade in (Rhyme.FULL, Rhyme.SLANT) if request.rhyme_with else (Rhyme.NONE,):
             waiting, spare, fruitless = forms(grade), list[WrittenVerse](), 0
