@@ -10,8 +10,8 @@ from typing import Any
 
 from fairverse import api
 from fairverse.errors import FairverseError, InvalidArgument, RateLimited
-from fairverse.fairness import mentions
 from fairverse.fairness.augmentation import Policy, read_rewrites
+from fairverse.fairness.counterfactual import swap
 from fairverse.serving import caller, deadline
 from fairverse.serving.caller import Traffic
 from fairverse.serving.rpc import calls
@@ -19,7 +19,6 @@ from fairverse.serving.rpc.calls import Call, In, Out
 from fairverse.serving.settings import GENERATOR, Settings
 from fairverse.storage.bundle import REWRITES, Bundle
 from fairverse.storage.files import read_jsonl
-from fairverse.verse.prosody import scan, scheme
 from fairverse.verse.rewrite import chosen_styles
 from fairverse.verse.rhyme_dictionary import RhymeDictionary
 from fairverse_gateway import rewriting
@@ -28,13 +27,15 @@ from fairverse_gateway.backends import READY, Backends
 from fairverse_gateway.live_harm import LiveHarm
 from fairverse_gateway.metrics import NONE, POOL, WRITTEN, Metrics, mode_label
 from fairverse_gateway.modes import Modes
+from fairverse_gateway.pacing import Pacer
+from fairverse_gateway.scanning import scanning
 from fairverse_gateway.traffic_split import TrafficSplit
 
 
 class Gateway:
     def __init__(self, bundle: Bundle, settings: Settings) -> None:
         self._bundle, self._timeout = bundle, settings.timeout
-        self._rate = settings.rate
+        self._rate, self.read_timeout = settings.rate, settings.read_timeout
         self._policy = (
             bundle.policy if settings.rate is None else replace(bundle.policy, rate=settings.rate)
         )
@@ -54,6 +55,7 @@ class Gateway:
             pool_is_read=bundle.has_pool_codes,
         )
         self._harm = LiveHarm(self.backends, self.metrics, bundle.detector)
+        self._pacer = Pacer()
         self._has_started = self.leaving = False
         self.handlers: dict[Call[Any, Any], Callable[[Any], Awaitable[Any]]] = {
             calls.SUGGEST: self._suggest,
@@ -218,10 +220,7 @@ class Gateway:
         return api.AugmentResponse(await rewriting.augment(self.backends, policy, request.pairs))
 
     async def _scan(self, request: api.TextsRequest) -> api.ScanResponse:
-        texts = request.texts
-        return await asyncio.to_thread(
-            lambda: api.ScanResponse(list(map(scan, texts)), scheme(texts))
-        )
+        return await self._pacer.run(scanning(request.texts))
 
     async def _swap(self, request: api.SwapRequest) -> api.SwapResponse:
         detector, name = self._bundle.detector, request.group.strip().lower()
@@ -232,7 +231,7 @@ class Gateway:
             )
         found = detector.find(request.verse)
         first = [mention for mention in found if mention.group == found[0].group]
-        verse = mentions.replace(request.verse, first, group.singular, group.plural)
+        verse = swap(request.verse, first, group)
         return api.SwapResponse(verse, verse != request.verse)
 
     async def _describe(self, _: api.Request) -> api.BundleInfo:
