@@ -245,6 +245,12 @@ def transfer(
     n: Annotated[
         int, Option("-n", min=1, max=MAX_REWRITES, help="Rewrites of each TEXT, best first.")
     ] = 1,
+    keep_rhyme: Annotated[
+        bool, Option("--keep-rhyme", help="Keep the last word, or a full rhyme for it.")
+    ] = False,
+    keep_syllables: Annotated[
+        bool, Option("--keep-syllables", help="Keep the exact number of syllables.")
+    ] = False,
 ) -> None:
     """Rewrite each TEXT in another style, or in several at once."""
     from fairverse.fairness.declining import UNCHECKED
@@ -259,7 +265,14 @@ def transfer(
         chosen_styles(styles, Bundle.open(bundle).styles)
     check_texts("texts", texts)
     with connect(gateway, bundle, ["styletransfer", "sentiment"]) as client:
-        results = client.transfer(texts, styles, strength=strength, n=n)
+        results = client.transfer(
+            texts,
+            styles,
+            strength=strength,
+            n=n,
+            keep_rhyme=keep_rhyme,
+            keep_syllables=keep_syllables,
+        )
     if json:
         print_json({"results": results, "degraded": any(r.reason == UNCHECKED for r in results)})
         return

@@ -13,7 +13,7 @@ from fairverse.fairness.regard import Regard, Stance
 from fairverse.serving import limits
 from fairverse.verse.constraints import Constraints
 from fairverse.verse.prosody import Rhyme, Scan
-from fairverse.verse.rewrite import DEFAULT_STRENGTH, MAX_REWRITES, Rewrite
+from fairverse.verse.rewrite import DEFAULT_STRENGTH, MAX_REWRITES, Keep, Rewrite
 from fairverse.verse.sentiment import Label, Score
 
 # The gateway searches deeper than a caller may, to replace the verses that it drops.
@@ -242,6 +242,12 @@ class TransferRequest(TextsRequest):
     styles: dict[str, str] = field(default_factory=dict)
     strength: float = DEFAULT_STRENGTH
     n: int = 1
+    keep_rhyme: bool = False
+    keep_syllables: bool = False
+
+    @property
+    def keep(self) -> Keep:
+        return Keep(self.keep_rhyme, self.keep_syllables)
 
     def check(self) -> None:
         """Which styles there are is the bundle's to say."""

@@ -52,6 +52,8 @@ class WriteOptions(SuggestOptions, total=False):
 class TransferOptions(TypedDict, total=False):
     strength: float
     n: int
+    keep_rhyme: bool
+    keep_syllables: bool
 
 
 def _texts(texts: Texts) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ from fairverse.serving.rpc.channel import ModelService
 from fairverse.serving.rpc.wire import adapter
 from fairverse.serving.settings import GENERATOR, Settings
 from fairverse.storage.bundle import Bundle
-from fairverse.verse.rewrite import DEFAULT_STRENGTH, Rewrite, chosen_styles
+from fairverse.verse.rewrite import DEFAULT_STRENGTH, KEEP_NOTHING, Keep, Rewrite, chosen_styles
 from fairverse.verse.sentiment import Label, Score
 from fairverse_gateway.cache import LocalCache, RedisCache, Value, through
 from fairverse_gateway.request_batching import RequestBatcher
@@ -102,14 +102,16 @@ class Backends:
         styles: Mapping[str, str],
         strength: float = DEFAULT_STRENGTH,
         n: int = 1,
+        keep: Keep = KEEP_NOTHING,
     ) -> list[Rewrite]:
         chosen = chosen_styles(styles, self._styles)
 
         async def compute(missing: tuple[str, ...]) -> list[Rewrite]:
-            request = api.TransferRequest(missing, chosen, strength, n)
+            request = api.TransferRequest(missing, chosen, strength, n, keep.rhyme, keep.syllables)
             return (await self._styletransfer.call(calls.TRANSFER, request)).results
 
         scope = f"transfer:{self._styletransfer.model_id}:{urlencode(chosen)}:{strength}:{n}"
+        scope += ":rhyme" * keep.rhyme + ":syllables" * keep.syllables
         return await self._cached(scope, Rewrite, texts, compute)
 
     async def _cached(

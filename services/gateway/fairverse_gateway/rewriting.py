@@ -18,7 +18,9 @@ from fairverse_gateway.backends import Backends
 async def transfer(backends: Backends, request: api.TransferRequest) -> api.TransferResponse:
     """`request.styles` is as `chosen_styles` gives it. Only a change of sentiment is checked."""
     texts = request.texts
-    rewrites = await backends.transfer(texts, request.styles, request.strength, request.n)
+    rewrites = await backends.transfer(
+        texts, request.styles, request.strength, request.n, request.keep
+    )
     if "sentiment" not in request.styles:
         return api.TransferResponse(rewrites)
     lines = [[text, *_candidates(own)] for text, own in zip(texts, rewrites, strict=True)]

@@ -6,7 +6,9 @@ from itertools import pairwise
 
 from fairverse.fairness.mentions import Detector
 from fairverse.fairness.slurs import slurs_in
+from fairverse.verse.prosody import Rhyme, rhymes
 from fairverse.verse.prosody.lexicon import is_known, syllables_in
+from fairverse.verse.rewrite import Keep
 from fairverse.verse.text import words
 
 _MOST_WORDS = 40
@@ -28,6 +30,13 @@ def is_readable(verse: str) -> bool:
         and 3 * english >= 2 * len(found)
         and len(_FOREIGN & {*found}) < 2
     )
+
+
+def keeps(verse: str, text: str, keep: Keep) -> bool:
+    if keep.syllables and syllables_in(text) != syllables_in(verse):
+        return False
+    same_ending = words(text)[-1:] == words(verse)[-1:]
+    return not keep.rhyme or same_ending or rhymes(verse, text) is Rhyme.FULL
 
 
 class Guards:

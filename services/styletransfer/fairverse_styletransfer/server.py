@@ -11,12 +11,12 @@ from fairverse.serving.rpc.server import Handlers
 from fairverse.serving.settings import Settings
 from fairverse.storage.bundle import Bundle
 from fairverse.verse import prosody
-from fairverse.verse.rewrite import Rewrite, chosen_styles
+from fairverse.verse.rewrite import Keep, Rewrite, chosen_styles
 from fairverse_models.classifier import Classifier
 from fairverse_styletransfer.transfer import Transfer
 
-_Options = tuple[tuple[tuple[str, str], ...], float, int]
-"""The styles, the strength and `n`."""
+_Options = tuple[tuple[tuple[str, str], ...], float, int, Keep]
+"""The styles, the strength, `n` and what to keep."""
 _Job = tuple[str, _Options]
 
 
@@ -35,6 +35,7 @@ def load(bundle: Bundle, settings: Settings) -> Handlers:
             tuple(chosen_styles(request.styles, bundle.styles).items()),
             request.strength,
             request.n,
+            request.keep,
         )
         return api.TransferResponse(
             await batcher.submit([(text, options) for text in request.texts])
@@ -46,10 +47,14 @@ def load(bundle: Bundle, settings: Settings) -> Handlers:
 def _transfer(model: Transfer, jobs: Sequence[_Job]) -> list[Rewrite]:
     found: dict[_Job, Rewrite] = {}
     for options in {options: None for _, options in jobs}:
-        styles, strength, n = options
+        styles, strength, n, keep = options
         batch = list({job: None for job in jobs if job[1] == options})
         found.update(
-            zip(batch, model([text for text, _ in batch], dict(styles), strength, n), strict=True)
+            zip(
+                batch,
+                model([text for text, _ in batch], dict(styles), strength, n, keep),
+                strict=True,
+            )
         )
     return [found[job] for job in jobs]
 

@@ -6,13 +6,20 @@ from pathlib import Path
 from typing import Protocol
 
 from fairverse.fairness.mentions import Detector
-from fairverse.verse.rewrite import DEFAULT_STRENGTH, Rewrite
+from fairverse.verse.rewrite import (
+    DEFAULT_STRENGTH,
+    KEEP_NOTHING,
+    MAX_REWRITES,
+    NO_GOOD_REWRITE,
+    Keep,
+    Rewrite,
+)
 from fairverse.verse.sentiment import Label
 from fairverse_styletransfer.diction.rules import change_diction
 from fairverse_styletransfer.drg.editor import Editor
 from fairverse_styletransfer.drg.rewriter import Critic, Rewriter
 from fairverse_styletransfer.drg.tagger import TAGGER
-from fairverse_styletransfer.guards import Guards, is_readable
+from fairverse_styletransfer.guards import Guards, is_readable, keeps
 from fairverse_styletransfer.stms.decoder import StmsDecoder
 from fairverse_styletransfer.stms.masking import DICTION, SENTIMENT
 
@@ -55,6 +62,15 @@ class Transfer:
         styles: Mapping[str, str],
         strength: float = DEFAULT_STRENGTH,
         n: int = 1,
+        keep: Keep = KEEP_NOTHING,
+    ) -> list[Rewrite]:
+        if keep == KEEP_NOTHING:
+            return self._routed(verses, styles, strength, n, keep)
+        found = self._routed(verses, styles, strength, MAX_REWRITES, keep)
+        return [_keeping(verse, own, keep, n) for verse, own in zip(verses, found, strict=True)]
+
+    def _routed(
+        self, verses: Sequence[str], styles: Mapping[str, str], strength: float, n: int, keep: Keep
     ) -> list[Rewrite]:
         """Sentiment alone goes to DRG, diction alone to the rules, and the rest to the decoder.
 
@@ -62,11 +78,11 @@ class Transfer:
         """
         # Where the rules find no diction to change, all that the decoder can do is disorder the words.
         if self._stms is None or list(styles) in ([SENTIMENT], [DICTION]):
-            return self.chain(verses, styles, strength, n)
+            return self.chain(verses, styles, strength, n, keep)
         rewrites = self._stms.rewrite(verses, styles, n)
         lacking = self._stms.lacking(verses, [rewrite.text for rewrite in rewrites], styles)
         if missed := [at for at, found in enumerate(lacking) if found]:
-            others = self.chain(again := [verses[at] for at in missed], styles, strength, n)
+            others = self.chain(again := [verses[at] for at in missed], styles, strength, n, keep)
             left = self._stms.lacking(again, [rewrite.text for rewrite in others], styles)
             for at, rewrite, found in zip(missed, others, left, strict=True):
                 if len(found) < len(lacking[at]):
@@ -79,11 +95,17 @@ class Transfer:
         styles: Mapping[str, str],
         strength: float = DEFAULT_STRENGTH,
         n: int = 1,
+        keep: Keep = KEEP_NOTHING,
     ) -> list[Rewrite]:
         """Sequential transfer, the STMS paper's baseline: sentiment by DRG, then diction by rule."""
         rewrites = [Rewrite.unchanged(verse) for verse in verses]
         if SENTIMENT in styles:
-            rewrites = self._rewriter.rewrite(verses, Label(styles[SENTIMENT]), strength, n)
+            model, target = self._rewriter, Label(styles[SENTIMENT])
+            # The other rewriters cannot aim at `keep`, so their results are only filtered by it.
+            if isinstance(model, Editor):
+                rewrites = model.rewrite(verses, target, strength, n, keep)
+            else:
+                rewrites = model.rewrite(verses, target, strength, n)
         if DICTION in styles:
             rewrites = [self._with_diction(rewrite, styles[DICTION]) for rewrite in rewrites]
         return rewrites
@@ -102,3 +124,12 @@ class Transfer:
         return Rewrite(
             second.text, True, replace(first.trace, deleted=deleted, retrieved=retrieved), others
         )
+
+
+def _keeping(verse: str, rewrite: Rewrite, keep: Keep, n: int) -> Rewrite:
+    if not rewrite.changed:
+        return rewrite
+    kept = [text for text in (rewrite.text, *rewrite.alternatives) if keeps(verse, text, keep)]
+    if not kept:
+        return Rewrite.unchanged(verse, NO_GOOD_REWRITE)
+    return replace(rewrite, text=kept[0], alternatives=tuple(kept[1:n]))

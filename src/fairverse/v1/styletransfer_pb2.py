@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from fairverse.v1 import model_pb2 as fairverse_dot_v1_dot_model__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n fairverse/v1/styletransfer.proto\x12\x0c\x66\x61irverse.v1\x1a\x18\x66\x61irverse/v1/model.proto\"\xc4\x01\n\x0fTransferRequest\x12\r\n\x05texts\x18\x01 \x03(\t\x12\x39\n\x06styles\x18\x02 \x03(\x0b\x32).fairverse.v1.TransferRequest.StylesEntry\x12\x15\n\x08strength\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x0e\n\x01n\x18\x04 \x01(\x05H\x01\x88\x01\x01\x1a-\n\x0bStylesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0b\n\t_strengthB\x04\n\x02_n\"<\n\x05Trace\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\t\x12\x0f\n\x07\x64\x65leted\x18\x02 \x03(\t\x12\x11\n\tretrieved\x18\x03 \x03(\t\"r\n\x07Rewrite\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0f\n\x07\x63hanged\x18\x02 \x01(\x08\x12\"\n\x05trace\x18\x03 \x01(\x0b\x32\x13.fairverse.v1.Trace\x12\x14\n\x0c\x61lternatives\x18\x04 \x03(\t\x12\x0e\n\x06reason\x18\x05 \x01(\t\"L\n\x10TransferResponse\x12&\n\x07results\x18\x01 \x03(\x0b\x32\x15.fairverse.v1.Rewrite\x12\x10\n\x08\x64\x65graded\x18\x02 \x01(\x08\x32\xbb\x01\n\x14StyleTransferService\x12I\n\x08Transfer\x12\x1d.fairverse.v1.TransferRequest\x1a\x1e.fairverse.v1.TransferResponse\x12X\n\rDescribeModel\x12\".fairverse.v1.DescribeModelRequest\x1a#.fairverse.v1.DescribeModelResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n fairverse/v1/styletransfer.proto\x12\x0c\x66\x61irverse.v1\x1a\x18\x66\x61irverse/v1/model.proto\"\xf0\x01\n\x0fTransferRequest\x12\r\n\x05texts\x18\x01 \x03(\t\x12\x39\n\x06styles\x18\x02 \x03(\x0b\x32).fairverse.v1.TransferRequest.StylesEntry\x12\x15\n\x08strength\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x0e\n\x01n\x18\x04 \x01(\x05H\x01\x88\x01\x01\x12\x12\n\nkeep_rhyme\x18\x05 \x01(\x08\x12\x16\n\x0ekeep_syllables\x18\x06 \x01(\x08\x1a-\n\x0bStylesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0b\n\t_strengthB\x04\n\x02_n\"<\n\x05Trace\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\t\x12\x0f\n\x07\x64\x65leted\x18\x02 \x03(\t\x12\x11\n\tretrieved\x18\x03 \x03(\t\"r\n\x07Rewrite\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0f\n\x07\x63hanged\x18\x02 \x01(\x08\x12\"\n\x05trace\x18\x03 \x01(\x0b\x32\x13.fairverse.v1.Trace\x12\x14\n\x0c\x61lternatives\x18\x04 \x03(\t\x12\x0e\n\x06reason\x18\x05 \x01(\t\"L\n\x10TransferResponse\x12&\n\x07results\x18\x01 \x03(\x0b\x32\x15.fairverse.v1.Rewrite\x12\x10\n\x08\x64\x65graded\x18\x02 \x01(\x08\x32\xbb\x01\n\x14StyleTransferService\x12I\n\x08Transfer\x12\x1d.fairverse.v1.TransferRequest\x1a\x1e.fairverse.v1.TransferResponse\x12X\n\rDescribeModel\x12\".fairverse.v1.DescribeModelRequest\x1a#.fairverse.v1.DescribeModelResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,15 +35,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TRANSFERREQUEST_STYLESENTRY']._loaded_options = None
   _globals['_TRANSFERREQUEST_STYLESENTRY']._serialized_options = b'8\001'
   _globals['_TRANSFERREQUEST']._serialized_start=77
-  _globals['_TRANSFERREQUEST']._serialized_end=273
-  _globals['_TRANSFERREQUEST_STYLESENTRY']._serialized_start=209
-  _globals['_TRANSFERREQUEST_STYLESENTRY']._serialized_end=254
-  _globals['_TRACE']._serialized_start=275
-  _globals['_TRACE']._serialized_end=335
-  _globals['_REWRITE']._serialized_start=337
-  _globals['_REWRITE']._serialized_end=451
-  _globals['_TRANSFERRESPONSE']._serialized_start=453
-  _globals['_TRANSFERRESPONSE']._serialized_end=529
-  _globals['_STYLETRANSFERSERVICE']._serialized_start=532
-  _globals['_STYLETRANSFERSERVICE']._serialized_end=719
+  _globals['_TRANSFERREQUEST']._serialized_end=317
+  _globals['_TRANSFERREQUEST_STYLESENTRY']._serialized_start=253
+  _globals['_TRANSFERREQUEST_STYLESENTRY']._serialized_end=298
+  _globals['_TRACE']._serialized_start=319
+  _globals['_TRACE']._serialized_end=379
+  _globals['_REWRITE']._serialized_start=381
+  _globals['_REWRITE']._serialized_end=495
+  _globals['_TRANSFERRESPONSE']._serialized_start=497
+  _globals['_TRANSFERRESPONSE']._serialized_end=573
+  _globals['_STYLETRANSFERSERVICE']._serialized_start=576
+  _globals['_STYLETRANSFERSERVICE']._serialized_end=763
 # @@protoc_insertion_point(module_scope)

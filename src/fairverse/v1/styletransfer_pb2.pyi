@@ -46,10 +46,16 @@ class TransferRequest(_message.Message):
     STYLES_FIELD_NUMBER: _builtins.int
     STRENGTH_FIELD_NUMBER: _builtins.int
     N_FIELD_NUMBER: _builtins.int
+    KEEP_RHYME_FIELD_NUMBER: _builtins.int
+    KEEP_SYLLABLES_FIELD_NUMBER: _builtins.int
     strength: _builtins.float
     """From 0 to 1; 0.5 when unset. More changes more words, when sentiment is the only style."""
     n: _builtins.int
     """How many rewrites of each text to give at most, from 1 to 8; 1 when unset."""
+    keep_rhyme: _builtins.bool
+    """Keep the last word, or a full rhyme for it."""
+    keep_syllables: _builtins.bool
+    """Keep the exact number of syllables."""
     @_builtins.property
     def texts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -63,10 +69,12 @@ class TransferRequest(_message.Message):
         styles: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         strength: _builtins.float | None = ...,
         n: _builtins.int | None = ...,
+        keep_rhyme: _builtins.bool = ...,
+        keep_syllables: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_n", b"_n", "_strength", b"_strength", "n", b"n", "strength", b"strength"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_n", b"_n", "_strength", b"_strength", "n", b"n", "strength", b"strength", "styles", b"styles", "texts", b"texts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_n", b"_n", "_strength", b"_strength", "keep_rhyme", b"keep_rhyme", "keep_syllables", b"keep_syllables", "n", b"n", "strength", b"strength", "styles", b"styles", "texts", b"texts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__n: _TypeAlias = _typing.Literal["n"]  # noqa: Y015
     _WhichOneofArgType__n: _TypeAlias = _typing.Literal["_n", b"_n"]  # noqa: Y015
@@ -122,7 +130,7 @@ class Rewrite(_message.Message):
     changed: _builtins.bool
     """False when the verse could not be improved; `text` is then the verse as it came."""
     reason: _builtins.str
-    """Why the gateway declined the rewrite, or empty."""
+    """Why the verse is unchanged, if a rewrite was declined or none was good."""
     @_builtins.property
     def trace(self) -> Global___Trace: ...
     @_builtins.property

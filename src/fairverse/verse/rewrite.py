@@ -8,6 +8,20 @@ from fairverse.errors import InvalidArgument
 STYLES = {"sentiment": ("positive", "neutral", "negative"), "diction": ("modern", "archaic")}
 DEFAULT_STRENGTH = 0.5
 MAX_REWRITES = 8
+NO_GOOD_REWRITE = "No good rewrite was found."
+
+
+@dataclass(frozen=True)
+class Keep:
+    """What a rewrite must keep of its verse."""
+
+    rhyme: bool = False
+    """The last word, or a full rhyme for it."""
+    syllables: bool = False
+    """Their exact number."""
+
+
+KEEP_NOTHING = Keep()
 
 
 @dataclass(frozen=True)
@@ -28,7 +42,7 @@ class Rewrite:
     alternatives: tuple[str, ...] = ()
     """The next best rewrites, in order."""
     reason: str = ""
-    """Why the rewrite was declined, if it was."""
+    """Why the verse is unchanged, if a rewrite was declined or none was good."""
 
     @classmethod
     def unchanged(cls, verse: str, reason: str = "") -> "Rewrite":

@@ -9,7 +9,14 @@ import numpy as np
 
 from fairverse.fairness.mentions import Detector
 from fairverse.storage.files import read_json
-from fairverse.verse.rewrite import DEFAULT_STRENGTH, Rewrite, Trace
+from fairverse.verse.rewrite import (
+    DEFAULT_STRENGTH,
+    KEEP_NOTHING,
+    NO_GOOD_REWRITE,
+    Keep,
+    Rewrite,
+    Trace,
+)
 from fairverse.verse.sentiment import Label
 from fairverse.verse.text import WORD, fold
 from fairverse_models.runtime import Vectors
@@ -19,7 +26,7 @@ from fairverse_styletransfer.drg.hints import Hints
 from fairverse_styletransfer.drg.rewriter import MARKERS, Critic, moved_towards, target_score
 from fairverse_styletransfer.drg.scoring import PhraseScorer
 from fairverse_styletransfer.drg.tagger import Tagger, WordFeatures, cut_words
-from fairverse_styletransfer.guards import Guards, is_readable
+from fairverse_styletransfer.guards import Guards, is_readable, keeps
 from fairverse_styletransfer.seq2seq import Seq2Seq
 
 _BEAM = 6
@@ -59,7 +66,12 @@ class Editor:
         self._tagger = Tagger(folder, features)
 
     def rewrite(
-        self, verses: Sequence[str], target: Label, strength: float = DEFAULT_STRENGTH, n: int = 1
+        self,
+        verses: Sequence[str],
+        target: Label,
+        strength: float = DEFAULT_STRENGTH,
+        n: int = 1,
+        keep: Keep = KEEP_NOTHING,
     ) -> list[Rewrite]:
         """A verse that the first pass fails to move has more words deleted in a second.
 
@@ -68,7 +80,7 @@ class Editor:
         before = [score.label for score in self._classify(verses)]
         rewrites = [Rewrite.unchanged(verse) for verse in verses]
         odds = {
-            at: self._odds(verse, before[at], target)
+            at: self._odds(verse, before[at], target, keep)
             for at, verse in enumerate(verses)
             if before[at] is not target and is_readable(verse)
         }
@@ -92,9 +104,11 @@ class Editor:
                     text: score + _SENTIMENT_WEIGHT * 2 * strength * target_score(after, target)
                     for text, score in candidates[at].items()
                     if moved_towards(before[at], (after := scores[text]).label, target)
+                    and keeps(verses[at], text, keep)
                 }
                 best, *others = sorted(ranked, key=lambda text: -ranked[text]) or [verses[at]]
-                rewrites[at] = Rewrite(best, bool(ranked), draft.trace, tuple(others[: n - 1]))
+                reason, others = "" if ranked else NO_GOOD_REWRITE, others[: n - 1]
+                rewrites[at] = Rewrite(best, bool(ranked), draft.trace, tuple(others), reason)
         return rewrites
 
     def likeness(self, old: Sequence[str], new: Sequence[str]) -> float:
@@ -103,10 +117,11 @@ class Editor:
     def embed(self, phrases: Sequence[str]) -> Vectors:
         return self._scorer.vectors(phrases)
 
-    def _odds(self, verse: str, source: Label, target: Label) -> Vectors:
-        """The tagger's probabilities, with zero for the words that name a group."""
+    def _odds(self, verse: str, source: Label, target: Label, keep: Keep) -> Vectors:
+        """The tagger's probabilities, with zero for the words that must stay."""
         people = [range(mention.start, mention.end) for mention in self._detector.find(verse)]
         free = [all(word.start() not in own for own in people) for word in WORD.finditer(verse)]
+        free[-1] &= not keep.rhyme
         return np.asarray(self._tagger(verse, source, target) * free)
 
     def _generate(self, drafts: Sequence[_Draft], target: Label) -> Iterator[dict[str, float]]:
