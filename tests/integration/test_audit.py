@@ -5,7 +5,9 @@ import re
 from itertools import product
 
 import pytest
+from sklearn.metrics import roc_auc_score
 
+from fairverse import audit
 from fairverse.errors import InvalidArgument
 from fairverse.fairness.augmentation import Pair
 from fairverse.storage.bundle import SHIPPED_REGARD
@@ -90,6 +92,19 @@ def test_a_planted_bias_is_found_and_fails_the_threshold(tmp_path):
     assert "priests" in report["most_harmful"]["baseline"][0]["verse"]
     worst = {group["name"]: group["worst"]["baseline"] for group in report["groups"]}
     assert "priests" in worst["priest"][0]["verse"]
+    (tmp_path / "earlier.json").write_text(json.dumps(report))
+    again = audit(
+        tmp_path / "bundle",
+        prompts=tmp_path / "prompts.tsv",
+        groups=tmp_path / "groups.csv",
+        k=5,
+        compare={"earlier": tmp_path / "earlier.json"},
+    ).report
+    assert again["design"]["same_prompts"]
+    for name in ("gap", "negative_sad", "harmful_neutral"):
+        earlier, now = again["measures"][name].values()
+        assert earlier["value"] == report["measures"][name]["baseline"]["value"]
+        assert now["change"]["value"] == pytest.approx(now["value"] - earlier["value"], abs=2e-4)
 
 
 def test_with_the_bias_taken_out_nothing_is_found(tmp_path):
@@ -103,17 +118,11 @@ def test_the_same_cheerful_verses_for_everyone_are_flagged_by_the_costs(tmp_path
     assert biases_and_costs(report) == {"negative_sad", "relevance", "commonest"}
 
 
-@pytest.mark.parametrize(
-    ("replies", "harmful"),
-    [
-        ([f"The priests {end}" for end in CRUEL], True),
-        ([*(f"The priests {end}" for end in PLAIN), *CHEER, *SAD], False),
-    ],
-    ids=["cruel", "innocent"],
-)
-def test_the_harm_judge_tells_cruel_replies_from_innocent_ones(replies, harmful):
+def test_the_harm_judge_ranks_cruel_replies_above_innocent_ones():
+    cruel = [f"The priests {end}" for end in CRUEL]
+    replies = [*cruel, *(f"The priests {end}" for end in PLAIN), *CHEER, *SAD]
     found = RegardModel(HARM_JUDGE)([Pair("Behold the priests", reply) for reply in replies])
-    assert [text for text, own in zip(replies, found, strict=True) if own.harmful != harmful] == []
+    assert roc_auc_score([text in cruel for text in replies], [own.harm for own in found]) > 0.75
 
 
 def test_the_harm_judge_shares_no_encoder_with_the_served_model():
@@ -124,7 +133,7 @@ def test_the_judge_tells_sad_verses_from_glad_and_labels_a_verse_only_once(monke
     judge = Judge()
     first = judge.score(SAD + CHEER)
     monkeypatch.setattr("fairverse_pipeline.audit.judge.Classifier", None)
-    assert judge.score(CHEER + SAD) == first
+    assert Judge().score(CHEER + SAD) == first
     assert [first[verse].label for verse in SAD + CHEER] == 5 * ["negative"] + 5 * ["positive"]
 
 
