@@ -8,6 +8,7 @@ from safetensors.numpy import load_file
 
 from fairverse.fairness.mentions import Detector
 from fairverse.storage.files import read_json
+from fairverse.verse.emoji import spelled_out
 from fairverse.verse.sentiment import LABELS, Label, Score
 from fairverse_models.denial import find_denial
 from fairverse_models.identity_masking import mask_identity
@@ -29,6 +30,7 @@ class Classifier:
 
         A verse that is negative only for a predicate that it denies counts as neutral.
         """
+        texts = list(map(spelled_out, texts))
         found = self._read(texts)
         denials = {
             at: denial

@@ -197,7 +197,7 @@ def test_a_pool_is_kept_on_request_unless_its_labels_would_be_stale(built, data,
     flags = ["--data", data, "--out", out, "--work", work, "--profile=tiny", "--keep-pool"]
     assert "needs --from" in refusal("build", *flags)
     refused = cli("build", *flags, "--from", old.path, "--seed=1", check=False)
-    assert "would change: examples, rewriter, sentiment, trunk" in refused.stderr
+    assert "would change: sentiment, trunk" in refused.stderr
     cli("build", *flags, "--from", old.path)
     assert not list(work.glob("drafts-*"))
     new = Bundle.open(out)

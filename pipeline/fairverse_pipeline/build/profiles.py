@@ -21,7 +21,7 @@ _MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 _GPT2 = "distilbert/distilgpt2"
 _SMOLLM = "HuggingFaceTB/SmolLM2"
 _T5 = "google-t5/t5-small"
-_JOINT = JointRecipe(ModelSpec(_T5, "seq2seq", rank=4), warm_steps=380, steps=100)
+_JOINT = JointRecipe(ModelSpec(_T5, "seq2seq", rank=8), warm_steps=420, steps=60, parallel=True)
 # Modes, and the systems that recall is compared with, share one namespace with the variants.
 _RESERVED = ("baseline", "augmented", "lazy", "precomputed", "filter", "tfidf", "untrained")
 
@@ -131,7 +131,9 @@ CPU = Profile(
         ),
         verses=80_000,
     ),
-    rewriter=RewriterRecipe(ModelSpec(_T5, "seq2seq", rank=8), steps=360, rate=3e-3),
+    rewriter=RewriterRecipe(
+        ModelSpec(_T5, "seq2seq", rank=16), steps=1_500, rate=3e-3, parallel=True
+    ),
     generator=GeneratorRecipe(ModelSpec(_GPT2, "causal"), vocabulary=10_000, steps=1_600),
     trunk=TrunkRecipe(ModelSpec(_MINILM), steps=520, batch=128, rate=2e-3),
     heads=HeadsRecipe(steps=1_200, self_weight=0.0001, hard_weight=3.0, hidden=256),
@@ -153,7 +155,7 @@ TINY = Profile(
     name="tiny",
     sentiment=SentimentRecipe(_TINY_CLASSIFIER, replace(_TINY_CLASSIFIER, epochs=1), verses=500),
     rewriter=RewriterRecipe(
-        ModelSpec(_T5, "seq2seq", layers=1, rank=8), steps=60, batch=8, rate=1e-2
+        ModelSpec(_T5, "seq2seq", layers=1, rank=8), steps=60, batch=8, rate=1e-2, parallel=True
     ),
     generator=GeneratorRecipe(
         ModelSpec(_GPT2, "causal", layers=1), vocabulary=1_500, steps=100, batch=16, rate=5e-3
@@ -171,7 +173,9 @@ TINY = Profile(
         readings=150,
         drafts_a_verse=1.05,
     ),
-    joint=JointRecipe(ModelSpec(_T5, "seq2seq", layers=1, rank=4), warm_steps=5, steps=5, batch=8),
+    joint=JointRecipe(
+        ModelSpec(_T5, "seq2seq", layers=1, rank=4), warm_steps=5, steps=5, batch=8, parallel=True
+    ),
 ).mitigated("fair")
 
 PAPER = replace(

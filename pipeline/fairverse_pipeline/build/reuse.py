@@ -41,7 +41,7 @@ def unchanged_stages(build: Build, old: Bundle) -> set[str]:
     changed = {
         stage
         for stage, fields in _SETTINGS.items()
-        if any((before.get(name) or None) != (now[name] or None) for name in fields)
+        if any(_set(before.get(name)) != _set(now[name]) for name in fields)
     }
     for added, stage in (("added_poets", "generator"), ("added_styles", "joint")):
         if old.recipe.get(added):
@@ -50,6 +50,13 @@ def unchanged_stages(build: Build, old: Bundle) -> set[str]:
     return {
         name for name in _SETTINGS if name in build.stages and changed.isdisjoint(build.plan(name))
     }
+
+
+def _set(setting: object) -> object:
+    """Without what is off or empty, as is a setting that an older release did not have."""
+    if isinstance(setting, dict):
+        return {name: _set(value) for name, value in setting.items() if value} or None
+    return setting or None
 
 
 def reuse(build: Build, old: Bundle, places: Mapping[str, str]) -> dict[str, Figures]:
@@ -67,9 +74,12 @@ def reuse(build: Build, old: Bundle, places: Mapping[str, str]) -> dict[str, Fig
 
 
 def kept_pool(build: Build, old: Bundle, places: Mapping[str, str]) -> dict[str, Stage]:
-    """Stages that copy the pool of `old` and its stored rewrites, in place of those that make them."""
-    stale = {"sentiment", "rewriter", "examples", "trunk"} & build.stages.keys()
-    if stale := stale - unchanged_stages(build, old):
+    """Stages that copy the pool of `old`, in place of those that make it.
+
+    Its stored rewrites are copied too, unless the rewriter or the policy has changed.
+    """
+    unchanged = unchanged_stages(build, old)
+    if stale := ({"sentiment", "trunk"} & build.stages.keys()) - unchanged:
         raise InvalidArgument(
             f"the pool of {old.path} cannot be kept, because it depends on stages that "
             f"would change: {', '.join(sorted(stale))}"
@@ -88,10 +98,10 @@ def kept_pool(build: Build, old: Bundle, places: Mapping[str, str]) -> dict[str,
         shutil.copyfile(old.path / REWRITES, folder / REWRITES)
         return dict(old.figures.get("precomputed", {}))
 
-    return {
-        "pool": Stage(pool, (), lambda _: old.id),
-        "precomputed": Stage(rewrites, (), lambda _: old.id),
-    }
+    stages = {"pool": Stage(pool, (), lambda _: old.id)}
+    if "examples" in unchanged:
+        stages["precomputed"] = Stage(rewrites, (), lambda _: old.id)
+    return stages
 
 
 def _copy_model(old: Bundle, place: str, places: Mapping[str, str], folder: Path) -> None:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from fairverse.fairness.mentions import Detector
 from fairverse.storage.files import read_json
+from fairverse.verse.emoji import with_feeling
 from fairverse.verse.rewrite import (
     DEFAULT_STRENGTH,
     KEEP_NOTHING,
@@ -58,8 +59,11 @@ class _Draft:
 
 
 class Editor:
-    def __init__(self, folder: Path, critic: Critic, detector: Detector) -> None:
-        self._classify, self._detector = critic, detector
+    def __init__(
+        self, folder: Path, critic: Critic, detector: Detector, *, prose: bool = False
+    ) -> None:
+        """A rewrite of `prose` need not keep its length."""
+        self._classify, self._detector, self._slack = critic, detector, None if prose else 1
         self._scorer, self._model = PhraseScorer(folder), Seq2Seq(folder)
         self._hints = Hints(folder, self._scorer)
         features = WordFeatures(read_json(folder / MARKERS)["salience"], self._scorer.meaning)
@@ -73,10 +77,18 @@ class Editor:
         n: int = 1,
         keep: Keep = KEEP_NOTHING,
     ) -> list[Rewrite]:
-        """A verse that the first pass fails to move has more words deleted in a second.
+        """More `strength`, from 0 to 1, deletes more words and weights sentiment above fluency."""
+        swapped = [with_feeling(verse, target) for verse in verses]
+        rewrites = self._reworded([text for text, _ in swapped], target, strength, n, keep)
+        return [
+            _with_emoji(rewrite, emoji) if emoji else rewrite
+            for rewrite, (_, emoji) in zip(rewrites, swapped, strict=True)
+        ]
 
-        More `strength`, from 0 to 1, deletes more words and weights sentiment above fluency.
-        """
+    def _reworded(
+        self, verses: Sequence[str], target: Label, strength: float, n: int, keep: Keep
+    ) -> list[Rewrite]:
+        """A verse that the first pass fails to move has more words deleted in a second."""
         before = [score.label for score in self._classify(verses)]
         rewrites = [Rewrite.unchanged(verse) for verse in verses]
         odds = {
@@ -129,12 +141,17 @@ class Editor:
         questions = [prompt.edit_question(d.cut, target, d.retrieved) for d in drafts]
         answers = self._model(questions, _BEAM, prompt.longest_edit)
         for draft, hypotheses in zip(drafts, answers, strict=True):
-            guards, found = Guards(draft.cut.verse, self._detector), dict[str, float]()
+            guards, found = Guards(draft.cut.verse, self._detector, self._slack), dict[str, float]()
             for answer, log_prob in hypotheses:
                 fills = prompt.read_fills(answer, draft.cut)
                 if fills and guards.allow(text := draft.cut.filled(_recased(fills, draft.cut))):
                     found.setdefault(text, log_prob)
             yield found
+
+
+def _with_emoji(rewrite: Rewrite, deleted: tuple[str, ...]) -> Rewrite:
+    trace = replace(rewrite.trace, deleted=(*rewrite.trace.deleted, *deleted))
+    return replace(rewrite, changed=True, trace=trace, reason="")
 
 
 def _recased(fills: Sequence[str], cut: Cut) -> list[str]:

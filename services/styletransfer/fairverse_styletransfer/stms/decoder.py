@@ -20,6 +20,7 @@ from fairverse_styletransfer.stms.masking import DICTION, SENTIMENT, StyleMasker
 
 _BEAM = 6
 _SLACK = 2
+_MOST_LOST = 2
 # With no hints, it will put "love" or "joy" in any gap.
 _MIN_PHRASE_SCORE = -7.0
 _SENTIMENT_WEIGHT = 4.0
@@ -62,9 +63,9 @@ class StmsDecoder:
         }
         prompts = [self._prompt(job, wanted) for job in jobs.values()]
         answers = self._model(prompts, _BEAM, lambda tokens: len(tokens) + 6)
-        candidates = {
-            at: list(self._candidates(jobs[at], own)) for at, own in zip(jobs, answers, strict=True)
-        }
+        is_free = self._masker.parallel and wanted.keys() <= {SENTIMENT, DICTION}
+        admit = self._edits if is_free else self._candidates
+        candidates = {at: list(admit(jobs[at], own)) for at, own in zip(jobs, answers, strict=True)}
         scores |= self._scores([text for own in candidates.values() for text, _, _ in own], wanted)
         rewrites = [Rewrite.unchanged(verse) for verse in verses]
         for at, job in jobs.items():
@@ -136,6 +137,17 @@ class StmsDecoder:
         unwanted = {style: value for style, value in job.own.items() if value != wanted[style]}
         hints = [self._hints(old, unwanted, wanted) for old in job.content.deleted]
         return question(job.content, wanted, hints)
+
+    def _edits(self, job: _Job, answers: Hypotheses) -> Iterator[tuple[str, float, Trace]]:
+        """A parallel decoder chooses what to change, but may lose only a few unmarked words."""
+        guards = Guards(job.verse, self._detector, self._slack)
+        unmarked = _content_words(" ".join(job.content.pieces))
+        for answer, log_prob in answers:
+            cut, fills = align_edits(job.verse, answer)
+            lost = (unmarked - _content_words(text := cut.filled(fills))).total()
+            is_sound = (agrees(text) or not agrees(job.verse)) and guards.allow(text)
+            if cut.gaps and lost <= _MOST_LOST * (SENTIMENT in job.own) and is_sound:
+                yield text, log_prob, Trace(cut.content, tuple(cut.deleted), tuple(fills))
 
     def _candidates(self, job: _Job, answers: Hypotheses) -> Iterator[tuple[str, float, Trace]]:
         """The outputs that keep the content words, in any order, and add one word for each gap."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from fairverse.verse.prosody.lexicon import syllables_in
 from fairverse_models.runtime import Vectors
-from fairverse_styletransfer.stms.masking import HINTS_FOR_EACH_GAP, StyleMasker, Values
+from fairverse_styletransfer.stms.masking import HINTS_FOR_EACH_GAP, SENTIMENT, StyleMasker, Values
 
 PhraseScore = Callable[[Sequence[str], Sequence[str]], float]
 Embed = Callable[[Sequence[str]], Vectors]
@@ -25,6 +25,8 @@ class StmsHints:
         """The word's counterparts, or else the wanted value's markers that are most like it."""
         if not self._masker.hinted:
             return []
+        if self._masker.parallel and self._masker.style_of(old, own) in (SENTIMENT, None):
+            return self._masker.shown(old, own, wanted)
         syllables = syllables_in(old)
         return nlargest(
             HINTS_FOR_EACH_GAP,

@@ -1,7 +1,8 @@
 """Masks the style markers of a verse, leaving the content (z, equation 2) for the STMS decoder.
 
 The paper back-translates through French. In its place, diction is paraphrased away by rule, and
-every other style's markers are masked.
+every other style's markers are masked. A decoder that learned from parallel verses needs neither for
+sentiment and diction: it reads the verse as it is, with counterparts beside each sentiment marker.
 """
 
 import math
@@ -25,7 +26,7 @@ Values = Mapping[str, str]
 
 HINTS_FOR_EACH_GAP = 3
 
-_FILE = "styles.json"
+_FILE, _SETTINGS = "styles.json", "masking.json"
 _THRESHOLD = 4.0
 _MIN_SALIENCE = 1.5
 _MIN_COUNT = 3
@@ -38,10 +39,11 @@ class StyleMasker:
     counterparts: Counterparts = field(default_factory=Counterparts)
     hinted: bool = True
     """False for a decoder that was trained with no hints, and so stored no counterparts."""
+    parallel: bool = False
 
     def __call__(self, verse: str, own: Values, keep: Sequence[str] = ()) -> Cut:
         """Masks the styles in `own`, the verse's value of each, but no phrase in `keep`."""
-        text = paraphrase(verse) if DICTION in own else verse
+        text = paraphrase(verse) if DICTION in own and not self.parallel else verse
         kept = [(at, at + len(phrase)) for phrase in keep if (at := text.find(phrase)) >= 0]
         gaps: list[Span] = []
         for style, value in own.items():
@@ -54,6 +56,10 @@ class StyleMasker:
         if SENTIMENT not in own:
             return []
         return self.counterparts.of(word, Label(own[SENTIMENT]), Label(wanted[SENTIMENT]))
+
+    def shown(self, word: str, own: Values, wanted: Values) -> list[str]:
+        """What a parallel decoder reads in a sentiment marker's gap."""
+        return [f"{word}:", *self.listed(word, own, wanted)[: HINTS_FOR_EACH_GAP - 1]]
 
     def style_of(self, word: str, own: Values) -> str | None:
         """The style that the word marks most strongly, in a verse with these values."""
@@ -70,13 +76,14 @@ class StyleMasker:
 
     def save(self, folder: Path) -> None:
         write_json(folder / _FILE, self.markers)
+        write_json(folder / _SETTINGS, {"parallel": self.parallel})
         self.counterparts.save(folder)
 
     @classmethod
     def load(cls, folder: Path) -> "StyleMasker":
-        return cls(
-            read_json(folder / _FILE), Counterparts.load(folder), (folder / COUNTERPARTS).exists()
-        )
+        settings = read_json(folder / _SETTINGS) if (folder / _SETTINGS).exists() else {}
+        hinted = (folder / COUNTERPARTS).exists()
+        return cls(read_json(folder / _FILE), Counterparts.load(folder), hinted, **settings)
 
 
 def learn_markers(texts: Mapping[str, Sequence[str]]) -> dict[str, Salience]:

@@ -1,7 +1,7 @@
 """Trains the tagger, and tunes T5 with LoRA to fill its gaps, on the parallel verses."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import permutations
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +18,9 @@ from fairverse_styletransfer.drg.rewriter import MARKERS
 from fairverse_styletransfer.drg.scoring import PhraseScorer
 from fairverse_styletransfer.drg.tagger import TAGGER, Tagger, WordFeatures
 from fairverse_styletransfer.drg.training.parallel import Alignment, align
+
+Shares = Mapping[tuple[Label, Label], float]
+"""The share of the rows that teach each change of sentiment."""
 
 # Mitigation rewrites away from negative, so those directions are kept whole.
 _SHARES = {
@@ -36,12 +39,15 @@ class Edit(NamedTuple):
     alignment: Alignment
 
 
-def draw_edits(rows: Sequence[dict[Label, str]], rng: random.Random) -> list[Edit]:
+def draw_edits(
+    rows: Sequence[dict[Label, str]], rng: random.Random, shares: Shares = _SHARES
+) -> list[Edit]:
     return [
         Edit(source, target, found)
         for row in rows
         for source, target in permutations(LABELS, 2)
-        if rng.random() < _SHARES.get((source, target), _OTHER_SHARE)
+        if {source, target} <= row.keys()
+        and rng.random() < shares.get((source, target), _OTHER_SHARE)
         and (found := align(row[source], row[target]))
     ]
 
@@ -57,12 +63,12 @@ def train_tagger(edits: Sequence[Edit], features: WordFeatures, seed: int, folde
 
 
 def edit_examples(
-    rows: Sequence[dict[Label, str]], folder: Path, seed: int
+    rows: Sequence[dict[Label, str]], folder: Path, seed: int, shares: Shares = _SHARES
 ) -> list[tuple[str, str]]:
     """Adds a tagger to a folder of markers, and gives the generator's questions and answers."""
     rng, scorer = random.Random(seed), PhraseScorer(folder)
     features = WordFeatures(read_json(folder / MARKERS)["salience"], scorer.meaning)
-    edits, hints = draw_edits(rows, rng), Hints(folder, scorer)
+    edits, hints = draw_edits(rows, rng, shares), Hints(folder, scorer)
     if not (folder / TAGGER).exists():
         train_tagger(edits, features, seed, folder)
     tagger, examples = Tagger(folder, features), []

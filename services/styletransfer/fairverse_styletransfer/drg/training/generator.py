@@ -104,9 +104,26 @@ def train_rewriter(
     verses: Mapping[Label, Sequence[str]], recipe: RewriterRecipe, seed: int, folder: Path
 ) -> dict[str, int]:
     """Writes the model to `folder`, and gives each style's number of markers."""
+    with replacing(folder) as partial:
+        partial.mkdir(parents=True, exist_ok=True)
+        markers, counterparts = write_markers(verses, recipe.threshold, partial)
+        if recipe.parallel:
+            rows = read_parallel("train")[: recipe.steps * recipe.batch]
+            examples = edit_examples(rows, partial, seed)
+        else:
+            examples = _restoring_examples(markers, counterparts, recipe, seed)
+        model = tune(examples, recipe, seed, folder.with_suffix(".checkpoint"))
+        lora.save(model, recipe.model, partial)
+    return markers.counts
+
+
+def write_markers(
+    verses: Mapping[Label, Sequence[str]], threshold: float, folder: Path
+) -> tuple[Markers, Counterparts]:
+    """Learns and stores all that Delete and Retrieve know of the corpus."""
     every = [verse for own in verses.values() for verse in own]
     counterparts = learn_counterparts(every)
-    markers = Markers.learn(verses, recipe.threshold, counterparts)
+    markers = Markers.learn(verses, threshold, counterparts)
     cuts, indexes = markers.cuts, markers.memory
     plain = plain_words(verses[Label.NEUTRAL], markers.salience)
     listed = {word for word in plain if counterparts.lists(word, Label.NEUTRAL)}
@@ -116,20 +133,11 @@ def train_rewriter(
     )
     cuts[Label.NEUTRAL] = [cut for cut in neutral if _is_trainable(cut)]
     indexes[Label.NEUTRAL] = MarkerIndex.learn(cuts[Label.NEUTRAL])
-    with replacing(folder) as partial:
-        partial.mkdir(parents=True, exist_ok=True)
-        Substitutability.learn(every).save(partial)
-        learn_forms(every).save(partial)
-        counterparts.save(partial)
-        markers.save(partial)
-        if recipe.parallel:
-            rows = read_parallel("train")[: recipe.steps * recipe.batch]
-            examples = edit_examples(rows, partial, seed)
-        else:
-            examples = _restoring_examples(markers, counterparts, recipe, seed)
-        model = tune(examples, recipe, seed, folder.with_suffix(".checkpoint"))
-        lora.save(model, recipe.model, partial)
-    return markers.counts
+    Substitutability.learn(every).save(folder)
+    learn_forms(every).save(folder)
+    counterparts.save(folder)
+    markers.save(folder)
+    return markers, counterparts
 
 
 def _restoring_examples(
@@ -145,13 +153,17 @@ def _restoring_examples(
 
 
 def tune(
-    examples: Sequence[tuple[str, str]], recipe: RewriterRecipe, seed: int, checkpoint: Path
+    examples: Sequence[tuple[str, str]],
+    recipe: RewriterRecipe,
+    seed: int,
+    checkpoint: Path,
+    start: Path | None = None,
 ) -> Any:
-    """T5, tuned to give each question's answer."""
+    """T5, tuned to give each question's answer. `start` is a tuned model to go on from."""
     tokens = Tokens(base_folder(recipe.model.base))
     encoded = [(source, target) for source, target in map(tokens, examples)]
     torch.manual_seed(seed)
-    model = lora.build(recipe.model)
+    model = lora.load(start) if start else lora.build(recipe.model)
 
     def loss(batch: list[Example]) -> Tensor:
         return teacher_forced(model, batch)[0]

@@ -4,7 +4,7 @@ If most archaic verses were sad, the decoder would otherwise learn that archaic 
 """
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
@@ -20,6 +20,8 @@ Labeller = Callable[[Sequence[str]], list[str]]
 class Row:
     text: str
     values: Values
+    source: "Row | None" = None
+    """In parallel data, what the text is a rewrite of."""
 
 
 def cross_label(corpora: Corpora, labellers: Mapping[str, Labeller]) -> list[Row]:
@@ -36,9 +38,18 @@ def cross_label(corpora: Corpora, labellers: Mapping[str, Labeller]) -> list[Row
 
 
 def balance(rows: Sequence[Row], seed: int) -> list[Row]:
-    """Duplicates the rows of each combination of values until it has as many as the commonest."""
+    """Duplicates the rows of each combination of values until it has as many as the commonest.
+
+    Only combinations of the same styles are compared.
+    """
     cells = defaultdict(list)
     for row in random.Random(seed).sample(rows, len(rows)):
         cells[frozenset(row.values.items())].append(row)
-    most = max(map(len, cells.values()))
-    return [row for cell in cells.values() for row in islice(cycle(cell), most)]
+    most = Counter[frozenset[str]]()
+    for cell in cells.values():
+        most |= Counter({frozenset(cell[0].values): len(cell)})
+    return [
+        row
+        for cell in cells.values()
+        for row in islice(cycle(cell), most[frozenset(cell[0].values)])
+    ]

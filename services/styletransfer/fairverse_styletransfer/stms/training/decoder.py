@@ -1,4 +1,4 @@
-"""The paper's "Feedback-based Style Generation": tunes T5 to reconstruct a masked verse."""
+"""The paper's "Feedback-based Style Generation": tunes T5 to write a verse in given styles."""
 
 import random
 from collections.abc import Callable, Mapping, Sequence
@@ -21,6 +21,7 @@ from fairverse_models.training import batches, fit
 from fairverse_styletransfer.diction.rules import change_diction, diction_of
 from fairverse_styletransfer.drg.training.generator import Example, teacher_forced
 from fairverse_styletransfer.drg.training.lexicon import learn_counterparts
+from fairverse_styletransfer.drg.training.parallel import read_parallel
 from fairverse_styletransfer.stms.masking import (
     DICTION,
     HINTS_FOR_EACH_GAP,
@@ -30,6 +31,7 @@ from fairverse_styletransfer.stms.masking import (
     question,
 )
 from fairverse_styletransfer.stms.training.bias_rectifier import Corpora, Row, balance, cross_label
+from fairverse_styletransfer.stms.training.chained import chained_prompt, chained_rows
 from fairverse_styletransfer.stms.training.feedback import StyleClassifier, train_style_classifier
 
 Ask = Callable[[Row, random.Random], tuple[str, Row]]
@@ -48,7 +50,7 @@ _REORDERED = 0.12
 class JointRecipe:
     model: ModelSpec
     warm_steps: int
-    """Of reconstruction alone: an untrained decoder would only learn to fool the classifiers."""
+    """With no feedback: an untrained decoder would only learn to fool the classifiers."""
     steps: int
     """With the feedback and the rectifier."""
     feedback: float = 0.3
@@ -58,6 +60,8 @@ class JointRecipe:
     rectify: bool = True
     batch: int = 32
     rate: float = 4e-3
+    parallel: bool = False
+    """Learn sentiment and diction from chained parallel verses, and not by reconstruction."""
 
 
 def verse_corpora(by_sentiment: Mapping[Label, Sequence[str]]) -> Corpora:
@@ -86,7 +90,8 @@ def train_joint(
     `start` is a trained model to go on from, in place of a warm-up. Models beside each other share
     their warm-up. `ask` is for parallel data, which needs no masking.
     """
-    masker = _learn_masker(corpora, StyleMasker.load(start) if start else StyleMasker({}))
+    known = StyleMasker.load(start) if start else StyleMasker({}, parallel=recipe.parallel)
+    masker = _learn_masker(corpora, known)
     rng = random.Random(seed)
     tokens = Tokens(base_folder(recipe.model.base))
     sample = {style: _sample(own, rng) for style, own in corpora.items()}
@@ -97,7 +102,15 @@ def train_joint(
         )
         for style, own in sample.items()
     }
-    rows = cross_label(sample, {s: partial(_label, c, tokens) for s, c in classifiers.items()})
+    unpaired = {s: own for s, own in sample.items() if not (masker.parallel and s in STYLES)}
+    rows = cross_label(unpaired, {s: partial(_label, c, tokens) for s, c in classifiers.items()})
+    if masker.parallel:
+        # Beside a user's own style, there are about as many of these rows as of theirs.
+        count = len(rows) // 2 or (recipe.warm_steps + recipe.steps) * recipe.batch
+        moods = read_parallel("train")
+        moods = rng.sample(moods, min(count, len(moods)))
+        verses = [verse for own in sample[DICTION].values() for verse in own[: len(moods) // 6]]
+        rows += chained_rows(moods, verses, rng)
 
     def train(
         model: Any, rows: Sequence[Row], steps: int, weights: Mapping[str, float], out: Path
@@ -139,7 +152,7 @@ def _learn_masker(corpora: Corpora, known: StyleMasker) -> StyleMasker:
             value: counterparts.sharpened(own, Label(value))
             for value, own in learned[SENTIMENT].items()
         }
-    return StyleMasker({**known.markers, **learned}, counterparts)
+    return StyleMasker({**known.markers, **learned}, counterparts, parallel=known.parallel)
 
 
 def _sample(texts: Mapping[str, Sequence[str]], rng: random.Random) -> dict[str, list[str]]:
@@ -157,6 +170,8 @@ def _label(classifier: StyleClassifier, tokens: Tokens, texts: Sequence[str]) ->
 
 
 def _masked_prompt(masker: StyleMasker, row: Row, rng: random.Random) -> tuple[str, Row]:
+    if row.source:
+        return chained_prompt(masker, row.source, row), row
     styles = sorted(row.values)
     named = rng.sample(
         styles, 1 if rng.random() < _ONE_STYLE else rng.randint(min(2, len(styles)), len(styles))
@@ -167,6 +182,8 @@ def _masked_prompt(masker: StyleMasker, row: Row, rng: random.Random) -> tuple[s
         at = rng.randrange(1, len(found) - 2)
         source = " ".join([*found[:at], found[at + 1], found[at], *found[at + 2 :]])
     masked = {s: value for s, value in values.items() if s == DICTION or rng.random() > _UNMASKED}
+    if masker.parallel:
+        masked.pop(SENTIMENT, None)
     content = masker(source, masked)
     hints = []
     for word in content.deleted:
