@@ -3,11 +3,12 @@
     python benchmarks/transfer/stms.py DATA WORK verse|formality|styleptb [WARM_STEPS STEPS]
 
 A chain is the same decoder asked for one style at a time, so both have had the same training.
-Styles are judged by logistic regressions over unigrams and bigrams, which no decoder has met.
+Styles are judged by logistic regressions, which no decoder has met.
 """
 
 import random
 import sys
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -16,21 +17,22 @@ from pathlib import Path
 
 import numpy as np
 import sacrebleu
+from diction_judge import diction_judge
 from judges import Passes, lines, meaning, share
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from verses import cpu_build, held_out, not_negative
 
+from fairverse.storage.files import write_json
 from fairverse.storage.tables import read_table
 from fairverse.verse.sentiment import Label
 from fairverse_pipeline.build.corpus_stage import training
 from fairverse_pipeline.build.rewrite_stages import styled_verses
 from fairverse_pipeline.build.sentiment_stages import classifier, corpus_labels
 from fairverse_pipeline.build.stage import Build
-from fairverse_styletransfer.diction.rules import diction_of
 from fairverse_styletransfer.drg.delete import Cut
-from fairverse_styletransfer.drg.rewriter import Rewriter
+from fairverse_styletransfer.drg.scoring import PhraseScorer
 from fairverse_styletransfer.seq2seq import Seq2Seq
 from fairverse_styletransfer.stms.decoder import StmsDecoder
 from fairverse_styletransfer.stms.masking import Values, question
@@ -47,9 +49,6 @@ Transfer = Callable[[Sequence[str], Values], list[str]]
 Labeller = Callable[[Sequence[str]], Sequence[str]]
 
 _INPUTS = 160
-# Those born by 1828, and those born after 1865.
-_EARLY = "Wheatley Freneau Bryant Emerson Longfellow Whittier Poe Holmes Russell Melville Ingelow".split()
-_LATE = "Robinson Frost Teasdale Millay Amy".split()
 _TENSES, _VOICES = {"1": "future", "2": "past", "3": "present"}, {"1": "passive", "2": "active"}
 
 
@@ -83,17 +82,11 @@ def by_poet(build: Build, value_of: Callable[[str], str | None], most: int) -> d
 def verse_task(build: Build) -> Task:
     """Negative verses to positive, half from archaic to modern and half the other way."""
 
-    def period(poet: str) -> str | None:
-        names = set(poet.split())
-        return "archaic" if names & set(_EARLY) else "modern" if names & set(_LATE) else None
-
-    diction, labels, inputs = regression(by_poet(build, period, 25_000)), corpus_labels(build), []
+    diction, labels, inputs = diction_judge(build), corpus_labels(build), []
     sad = [text for text in held_out(build, "test") if labels[text] is Label.NEGATIVE]
     for own, wanted in permutations(("archaic", "modern")):
         # Each input lacks both styles by the judges too, so that copying earns nothing.
-        found = [
-            t for t, judged in zip(sad, diction(sad), strict=True) if diction_of(t) == judged == own
-        ][:_INPUTS]
+        found = [t for t, judged in zip(sad, diction(sad), strict=True) if judged == own][:_INPUTS]
         found = [
             text for text, passes in zip(found, not_negative(found), strict=True) if not passes
         ]
@@ -212,14 +205,14 @@ def decoder(build: Build, task: Task, folder: Path) -> Transfer:
             )
         ]
     critic = classifier(build).score
-    single = Rewriter(build.folder("rewriter") / "model", critic, build.detector)
+    scorer = PhraseScorer(build.folder("rewriter") / "model")
     model = StmsDecoder(
         folder,
         critic,
         build.detector,
-        single.likeness,
+        scorer,
         prose="sentiment" not in task.corpora,
-        embed=single.embed,
+        embed=scorer.vectors,
     )
     return lambda texts, values: [rewrite.text for rewrite in model.rewrite(texts, values)]
 
@@ -229,7 +222,10 @@ def by_rule(build: Build) -> Transfer:
     return lambda texts, values: [rewrite.text for rewrite in model.chain(texts, values)]
 
 
-def report(task: Task, name: str, outputs: Sequence[str]) -> None:
+def report(task: Task, name: str, transfer: Transfer, order: Iterable[Sequence[str]]) -> list[str]:
+    began = time.process_time()
+    outputs = transferred(task.inputs, transfer, order)
+    seconds = time.process_time() - began
     right: list[Passes] = [
         np.array(judge(outputs)) == [wanted[style] for _, wanted in task.inputs]
         for style, judge in task.judges.items()
@@ -240,8 +236,10 @@ def report(task: Task, name: str, outputs: Sequence[str]) -> None:
     )
     each = " | ".join(f"{own.mean():.0%}" for own in right)
     print(
-        f"| {name} | {each} | {share(np.all(right, axis=0))} | {content:.3f} | {bleu} |", flush=True
+        f"| {name} | {each} | {share(np.all(right, axis=0))} | {content:.3f} | {bleu} | {seconds:.0f} |",
+        flush=True,
     )
+    return outputs
 
 
 def main(data: Path, work: Path, name: str, *steps: str) -> None:
@@ -249,7 +247,7 @@ def main(data: Path, work: Path, name: str, *steps: str) -> None:
     task = {"verse": verse_task, "formality": formality_task, "styleptb": styleptb_task}[name](
         build
     )
-    recipe: JointRecipe = build.profile.joint
+    recipe: JointRecipe = replace(build.profile.joint, parallel=name == "verse")
     if steps:
         recipe = replace(recipe, warm_steps=int(steps[0]), steps=int(steps[1]))
     # For verse the first model is the build's own, and the others share its warm-up.
@@ -261,13 +259,15 @@ def main(data: Path, work: Path, name: str, *steps: str) -> None:
     home.mkdir(exist_ok=True)
     styles, sources = list(task.judges), [text for text, _ in task.inputs]
     print(
-        f"| {len(sources)} inputs | {' | '.join(styles)} | Both | Content | BLEU |\n|{'---|' * 6}"
+        f"| {len(sources)} inputs | {' | '.join(styles)} | Both | Content | BLEU | Seconds |\n|{'---|' * 7}"
     )
-    report(task, "Copy", sources)
-    report(task, "An unrelated text", random.Random(0).sample(sources, len(sources)))
+    report(task, "Copy", lambda texts, _: list(texts), [styles])
+    report(
+        task, "An unrelated text", lambda t, _: random.Random(0).sample(sources, len(t)), [styles]
+    )
+    outputs = {"Source": sources}
     if name == "verse":
-        rules = transferred(task.inputs, by_rule(build), [styles])
-        report(task, "Delete, Retrieve, Generate, then diction by rule", rules)
+        outputs["Rules"] = report(task, "DRG, then diction by rule", by_rule(build), [styles])
     for label, own in (
         ("model", recipe),
         ("no feedback", replace(recipe, feedback=0.0)),
@@ -279,13 +279,10 @@ def main(data: Path, work: Path, name: str, *steps: str) -> None:
             decoder(build, task, home / label),
             "" if label == "model" else f", {label}",
         )
-        report(task, f"Joint{suffix}", transferred(task.inputs, transfer, [styles]))
-        for first, second in permutations(styles):
-            report(
-                task,
-                f"{first}, then {second}{suffix}".capitalize(),
-                transferred(task.inputs, transfer, [[first], [second]]),
-            )
+        outputs[label] = report(task, f"Joint{suffix}", transfer, [styles])
+        write_json(home / "outputs.json", outputs)
+        for first, second in permutations(styles) if label == "model" else ():
+            report(task, f"{first}, then {second}".capitalize(), transfer, [[first], [second]])
 
 
 if __name__ == "__main__":

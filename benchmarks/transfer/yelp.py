@@ -1,7 +1,8 @@
-"""Trains the same rewriter on Yelp, and judges it beside eight published systems.
+"""Tunes a build's rewriter on Yelp, and judges it beside eight published systems.
 
-    python benchmarks/transfer/yelp.py DATA WORK [STEPS]
+    python benchmarks/transfer/yelp.py DATA WORK [--published]
 
+Its critic and markers come from the reviews, and its edits from the model-written `reviews.tsv`.
 The reviews are Yelp's, so what this trains is for the benchmark alone.
 """
 
@@ -16,21 +17,25 @@ from typing import Any
 import numpy as np
 import torch
 from judges import Passes, Thresholds, cached, lines, print_table, yelp_outputs, yelp_test
+from stored import HERE, read_tsv
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
-from verses import template_swap
+from verses import cpu_build
 
 from fairverse.fairness.mentions import Detector
-from fairverse.storage.files import write_json
+from fairverse.storage.files import replacing, write_json
 from fairverse.verse.sentiment import LABELS, Label
+from fairverse_models import lora
 from fairverse_models.classifier import Classifier
 from fairverse_pipeline.build.profiles import CPU
 from fairverse_sentiment.training.classifier import train_classifier
 from fairverse_styletransfer.drg.delete import OPPOSITE
-from fairverse_styletransfer.drg.rewriter import Rewriter
-from fairverse_styletransfer.drg.training.generator import train_rewriter
+from fairverse_styletransfer.drg.editor import Editor
+from fairverse_styletransfer.drg.training.editor import edit_examples
+from fairverse_styletransfer.drg.training.generator import tune, write_markers
 
 _JUDGE = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-_CLASSIFIER_EXAMPLES = 18_000
+_CLASSIFIER_EXAMPLES = 12_000
+_STEPS = 220
 # Chosen on the dev sentences: a review must flip its sentiment, where a verse may end neutral.
 _STRENGTH = 1.0
 
@@ -63,7 +68,7 @@ def flipped(outputs: Sequence[str]) -> Passes:
     return cached("sst-2", _is_positive, outputs) == (np.arange(len(outputs)) < len(outputs) / 2)
 
 
-def train(data: Path, work: Path, steps: int) -> None:
+def train(data: Path, work: Path, start: Path, steps: int) -> None:
     reviews = {style: lines(data / "yelp" / f"train.{style}.txt") for style in OPPOSITE}
     rng, student = random.Random(0), CPU.sentiment.student
     targets = [
@@ -72,37 +77,39 @@ def train(data: Path, work: Path, steps: int) -> None:
         for text in rng.sample(texts, _CLASSIFIER_EXAMPLES)
     ]
     train_classifier(targets, replace(student, blind=False), 0, work / "critic")
-    if not (work / "rewriter").exists():
-        train_rewriter(
-            {**reviews, Label.NEUTRAL: []}, replace(CPU.rewriter, steps=steps), 0, work / "rewriter"
-        )
+    if (folder := work / "rewriter").exists():
+        return
+    recipe = replace(CPU.rewriter, steps=steps, rate=CPU.rewriter.rate / 2)
+    written = [{style: row[style] for style in OPPOSITE} for row in read_tsv(HERE / "reviews.tsv")]
+    with replacing(folder) as partial:
+        partial.mkdir(parents=True, exist_ok=True)
+        write_markers({**reviews, Label.NEUTRAL: []}, recipe.threshold, partial)
+        examples = edit_examples(written, partial, 0, dict.fromkeys(OPPOSITE.items(), 1.0))
+        model = tune(examples, recipe, 0, folder.with_suffix(".checkpoint"), start)
+        lora.save(model, recipe.model, partial)
 
 
-def main(data: Path, work: Path, steps: str = str(CPU.rewriter.steps)) -> None:
-    (work := work / "yelp").mkdir(exist_ok=True)
-    train(data, work, int(steps))
+def main(data: Path, work: Path, published: bool) -> None:
+    (home := work / "yelp").mkdir(exist_ok=True)
+    train(data, home, cpu_build(data, work).folder("rewriter") / "model", _STEPS)
     sources, references = yelp_test(data)
     halves = {Label.POSITIVE: sources[:500], Label.NEGATIVE: sources[500:]}
     nobody = Detector([])
-    model = Rewriter(
-        work / "rewriter", Classifier(work / "critic", nobody).score, nobody, prose=True
-    )
+    model = Editor(home / "rewriter", Classifier(home / "critic", nobody).score, nobody, prose=True)
     systems = {
-        "Copy": sources,
-        "Template swap": [
-            t for to, own in halves.items() for t in template_swap(work / "rewriter", own, to)
-        ],
         "Fairverse": [
             r.text for to, own in halves.items() for r in model.rewrite(own, to, _STRENGTH)
         ],
+        "People (one of the references)": references[0],
     }
-    for path in sorted((data / "yelp" / "published").glob("*.from-negative.txt")):
-        name = path.name.partition(".")[0]
-        systems[f"`{name}`"] = yelp_outputs(path.with_name(name))
-    systems["People (one of the references)"] = references[0]
-    write_json(work / "rewrites.json", systems)
+    if published:
+        systems["Copy"] = sources
+        for path in sorted((data / "yelp" / "published").glob("*.from-negative.txt")):
+            name = path.name.partition(".")[0]
+            systems[f"`{name}`"] = yelp_outputs(path.with_name(name))
+    write_json(home / "rewrites.json", systems)
     print_table(sources, systems, flipped, Thresholds.fix(data, references[0]), references)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), *sys.argv[3:])
+    main(Path(sys.argv[1]), Path(sys.argv[2]), "--published" in sys.argv)
