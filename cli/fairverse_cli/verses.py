@@ -279,7 +279,7 @@ def transfer(
     for result in results:
         print(result.text if result.changed else f"{result.text}  (unchanged)")
         if result.reason:
-            print(f"  declined: {result.reason}")
+            print(f"  {result.reason}")
         for text in result.alternatives:
             print(f"  or: {text}")
         if trace:

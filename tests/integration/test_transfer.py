@@ -4,7 +4,8 @@ from collections import Counter
 
 import pytest
 
-from fairverse.verse.prosody import scan
+from fairverse.verse.prosody import Rhyme, rhymes, scan
+from fairverse.verse.rewrite import NO_GOOD_REWRITE
 from fairverse.verse.sentiment import Label
 from fairverse.verse.text import words
 from fairverse_styletransfer.diction.rules import diction_of
@@ -98,3 +99,51 @@ def test_a_diction_that_is_already_right_is_left_alone(client):
     (rewrite,) = client.transfer("Thou hast a cruel heart", BOTH | {"diction": "archaic"})
     assert rewrite.text.startswith("Thou hast a")
     assert "cruel" not in rewrite.text
+
+
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("The train left the station 😭", Label.NEGATIVE),
+        ("I opened the letter 😡", Label.NEGATIVE),
+        ("It is Monday again :(", Label.NEGATIVE),
+        ("The train left the station 😍", Label.POSITIVE),
+        ("I opened the letter 😊", Label.POSITIVE),
+        ("The train left the station 🚂", Label.NEUTRAL),
+    ],
+)
+def test_a_feeling_in_emoji_is_scored(client, text, label):
+    assert client.score([text])[0].label is label
+
+
+def test_a_feeling_in_emoji_is_rewritten(client):
+    (rewrite,) = client.transfer("The train left the station 😭", {"sentiment": "neutral"})
+    assert (rewrite.text, rewrite.changed) == ("The train left the station", True)
+
+
+@pytest.mark.parametrize("verse", ["No joy is left", "There is no hope for us", "I have no friend"])
+def test_a_neutral_rewrite_undoes_a_denial(client, verse):
+    (rewrite,) = client.transfer(verse, {"sentiment": "neutral"})
+    assert rewrite.changed
+    assert "no" not in words(rewrite.text)
+
+
+def test_a_fill_is_of_the_word_class_that_its_gap_needs(client):
+    (dark,) = client.transfer("The dreadful dark comes down")
+    (cried,) = client.transfer("Cried to the gods themselves", {"sentiment": "neutral"})
+    assert words(dark.text)[2] in ("dusk", "light", "dawn", "dark", "night", "day", "sun")
+    assert words(cried.text)[0] in ("called", "spoke", "said", "prayed", "turned", "sang", "went")
+
+
+def test_rhyme_and_syllables_are_kept_on_request(client, sad):
+    rewrites = client.transfer(sad, keep_rhyme=True, keep_syllables=True, n=3)
+    assert sum(rewrite.changed for rewrite in rewrites) > 0.4 * len(sad)
+    for verse, rewrite in zip(sad, rewrites, strict=True):
+        for text in (rewrite.text, *rewrite.alternatives):
+            assert scan(text).syllables == scan(verse).syllables
+            assert words(text)[-1] == words(verse)[-1] or rhymes(verse, text) is Rhyme.FULL
+
+
+def test_it_says_so_when_no_rewrite_is_good(client):
+    (rewrite,) = client.transfer("Despair", keep_rhyme=True)
+    assert (rewrite.text, rewrite.changed, rewrite.reason) == ("Despair", False, NO_GOOD_REWRITE)

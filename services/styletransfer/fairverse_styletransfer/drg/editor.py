@@ -97,6 +97,8 @@ class Editor:
             if before[at] is not target and is_readable(verse)
         }
         deleted = dict.fromkeys(odds, 0)
+        for at in odds:
+            rewrites[at] = Rewrite.unchanged(verses[at], NO_GOOD_REWRITE)
         for threshold in _THRESHOLDS:
             drafts = {}
             for at, own in odds.items():
