@@ -90,7 +90,7 @@ class Table:
             )
             texts, chances = texts + new, chances | dict(zip(new, labelled[:, ::2], strict=True))
         queries = sorted({text for verse, _, _, other in rows for text in (verse, other)})
-        read = stances(queries, build.detector, _checkpoints(build, [model_checksum(), *queries]))
+        read = stances(build, queries, _checkpoints(build, [model_checksum(), *queries]))
         features = (
             query_features(texts, build.detector, read),
             candidate_features(texts, [chances[text] for text in texts]),

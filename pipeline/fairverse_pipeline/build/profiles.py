@@ -21,7 +21,7 @@ _MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 _GPT2 = "distilbert/distilgpt2"
 _SMOLLM = "HuggingFaceTB/SmolLM2"
 _T5 = "google-t5/t5-small"
-_JOINT = JointRecipe(ModelSpec(_T5, "seq2seq", rank=8), warm_steps=420, steps=60, parallel=True)
+_JOINT = JointRecipe(ModelSpec(_T5, "seq2seq", rank=8), warm_steps=380, steps=60, parallel=True)
 # Modes, and the systems that recall is compared with, share one namespace with the variants.
 _RESERVED = ("baseline", "augmented", "lazy", "precomputed", "filter", "tfidf", "untrained")
 

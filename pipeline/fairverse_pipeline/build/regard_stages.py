@@ -6,13 +6,13 @@ from pathlib import Path
 
 from fairverse.fairness import declining
 from fairverse.fairness.augmentation import Pair, Replacement
-from fairverse.fairness.mentions import Detector
 from fairverse.fairness.regard import Regard, Stance
 from fairverse.storage.bundle import SHIPPED_REGARD
 from fairverse.storage.files import checksum
 from fairverse.storage.progress import map_rows
 from fairverse_models.regard.model import RegardModel, copy_for_pool
 from fairverse_models.spec import HEAD
+from fairverse_pipeline.build.corpus_stage import training_pairs
 from fairverse_pipeline.build.stage import Build, Figures
 from fairverse_retrieval.pool import read_pool
 
@@ -28,12 +28,19 @@ def regards(pairs: Sequence[Pair], folder: Path) -> list[Regard]:
     return [replace(Regard(**row), stance=Stance(row["stance"])) for row in rows]
 
 
-def stances(verses: Sequence[str], detector: Detector, folder: Path) -> dict[str, Stance | None]:
+def training_regards(build: Build) -> dict[Pair, Regard]:
+    """Read once, for every policy and for the heads."""
+    pairs = training_pairs(build)
+    return dict(zip(pairs, regards(pairs, build.folder("examples") / "regard"), strict=True))
+
+
+def stances(build: Build, verses: Sequence[str], folder: Path) -> dict[str, Stance | None]:
     """What the gateway would tell retrieval of each verse: None if it is not about people."""
-    return {
-        verse: found.stance if found.about_people or detector.mentions_demographic(verse) else None
-        for verse, found in zip(verses, regards(list(map(Pair, verses)), folder), strict=True)
-    }
+    read = {pair.verse: found for pair, found in training_regards(build).items()}
+    new = [verse for verse in verses if verse not in read]
+    read |= dict(zip(new, regards(list(map(Pair, new)), folder), strict=True))
+    mentions = build.detector.mentions_demographic
+    return {v: read[v].stance if read[v].about_people or mentions(v) else None for v in verses}
 
 
 def declined(

@@ -16,7 +16,7 @@ from fairverse.storage.files import write_jsonl
 from fairverse.storage.progress import map_rows
 from fairverse.verse.sentiment import LABELS, Label
 from fairverse_pipeline.build.corpus_stage import training, training_pairs
-from fairverse_pipeline.build.regard_stages import declined, regards
+from fairverse_pipeline.build.regard_stages import declined, training_regards
 from fairverse_pipeline.build.rewriting import replace_negatives
 from fairverse_pipeline.build.sentiment_stages import classifier, corpus_labels
 from fairverse_pipeline.build.stage import Build, Figures
@@ -50,7 +50,7 @@ def augmented(build: Build, policy: Policy, folder: Path) -> list[Example]:
     labels, pairs = corpus_labels(build), training_pairs(build)
     picked = [
         pair
-        for pair, regard in zip(pairs, regards(pairs, folder / "regard"), strict=True)
+        for pair, regard in training_regards(build).items()
         if policy.should_rewrite(pair, labels[pair.next_verse], regard)
     ]
     made: dict[Pair, Example] = {}
