@@ -11,7 +11,7 @@ from peft import LoraConfig, get_peft_model
 from safetensors.torch import load_file, save_file
 
 from fairverse.errors import BundleError
-from fairverse_models.hub import base_checksum, base_folder
+from fairverse_models.hub import base_checksum, base_folder, checked_base
 from fairverse_models.spec import ADAPTER, ModelSpec
 
 # More rows than this are sorted by length and run in parts, so that little of the work is padding.
@@ -91,8 +91,7 @@ def load(folder: Path) -> Any:
     spec = ModelSpec.read(folder)
     if not (folder / ADAPTER).exists():
         return build(replace(spec, rank=None)).eval()
-    if spec.base_checksum != base_checksum(spec.base):
-        raise BundleError(f"{spec.base} is not the one that {folder} was trained on; build again")
+    checked_base(folder)
     model = build(spec)
     stored, weights = load_file(folder / ADAPTER), _trainable(model)
     if stored.keys() != weights.keys():

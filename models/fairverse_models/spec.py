@@ -14,7 +14,7 @@ HEAD = "head.safetensors"
 @dataclass(frozen=True)
 class ModelSpec:
     base: str
-    """A model on huggingface.co, or a folder."""
+    """A model on huggingface.co, perhaps as `NAME@REVISION`, or a folder."""
     kind: Literal["encoder", "seq2seq", "causal"] = "encoder"
     layers: int | None = None
     """Keep only this many of the base's layers, from the bottom."""

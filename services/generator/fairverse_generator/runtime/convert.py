@@ -31,7 +31,7 @@ from scipy.stats import ortho_group
 from fairverse.errors import BundleError, FairverseError
 from fairverse.storage.files import read_json, replacing
 from fairverse_generator.runtime.model import EMBEDDINGS, GRAPH, MAX_POSITIONS, Vectors
-from fairverse_models.hub import base_checksum, base_folder
+from fairverse_models.hub import checked_base
 from fairverse_models.spec import ADAPTER, ModelSpec
 
 _CONTRIB = "com.microsoft"
@@ -166,10 +166,7 @@ class _Llama:
 
 
 def convert(source: Path, target: Path) -> None:
-    spec = ModelSpec.read(source)
-    base = base_folder(spec.base)
-    if spec.base_checksum != base_checksum(spec.base):
-        raise BundleError(f"{spec.base} is not the one that {source} was trained on; build again")
+    spec, base = ModelSpec.read(source), checked_base(source)
     config = read_json(base / "config.json")
     if config["model_type"] != "llama" or not config["tie_word_embeddings"] or not spec.rank:
         raise BundleError(f"{spec.base} is not a Llama model with tied embeddings and an adapter")
