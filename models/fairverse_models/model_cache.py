@@ -1,18 +1,25 @@
-"""The cache of converted models. Each is checked when it is opened, and made again if damaged."""
+"""The cache of converted models and derived arrays. An entry is checked, and made again if damaged."""
 
+import hashlib
 import logging
 import shutil
 import subprocess
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from filelock import FileLock
+from numpy.typing import NDArray
 
 from fairverse.errors import BundleError
+from fairverse.serving.host import cache_folder
 from fairverse.storage.files import read_json, write_json
 from fairverse_models.spec import ModelSpec
+
+Arrays = dict[str, NDArray[Any]]
 
 _CHECKSUMS = "checksums.json"
 _BLOCK_BYTES = 1024 * 1024
@@ -40,8 +47,28 @@ def cached(target: Path, make: Callable[[], None]) -> Path:
     return target
 
 
+def cached_arrays(inputs: Iterable[bytes | memoryview], compute: Callable[[], Arrays]) -> Arrays:
+    """What `compute` gives, kept under a digest of `inputs`, which must be all that it depends on.
+
+    Where the cache cannot be written, as in an image, what it lacks is computed each time.
+    """
+    digests = b"".join(hashlib.sha256(part).digest() for part in inputs)
+
+    def make() -> None:
+        arrays = compute()
+        target.mkdir()
+        for name, array in arrays.items():
+            np.save(target / f"{name}.npy", array)
+
+    try:
+        target = cache_folder("models") / hashlib.sha256(digests).hexdigest()[:24]
+        return {file.stem: np.load(file) for file in cached(target, make).glob("*.npy")}
+    except (BundleError, OSError):
+        return compute()
+
+
 def convert(module: str, folder: Path, target: Path) -> None:
-    """Runs a converter in a process of its own, so that the caller never loads PyTorch."""
+    """Runs a converter in a process of its own, which takes its memory and its libraries with it."""
     log.info("preparing %s for its first use", ModelSpec.read(folder).base)
     command = [sys.executable, "-m", module, str(folder), str(target)]
     ran = subprocess.run(command, capture_output=True, text=True, check=False)

@@ -1,7 +1,10 @@
+from itertools import count
+
+import numpy as np
 import pytest
 
 from fairverse.errors import BundleError
-from fairverse_models.model_cache import cached
+from fairverse_models.model_cache import cached, cached_arrays
 
 DAMAGE = {
     "cut short": lambda folder: (folder / "model.bin").write_bytes(b"weig"),
@@ -33,3 +36,19 @@ def test_a_cache_that_cannot_be_written_is_explained(tmp_path):
     target = tmp_path / "file" / "model"
     with pytest.raises(BundleError, match="set FAIRVERSE_CACHE_DIR"):
         cached(target, target.mkdir)
+
+
+def test_arrays_are_kept_by_their_inputs_heal_and_need_no_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("FAIRVERSE_CACHE_DIR", str(tmp_path))
+    numbers = count()
+
+    def derived(*inputs):
+        return cached_arrays(inputs, lambda: {"own": np.array([next(numbers)])})["own"].item()
+
+    assert [derived(b"a", b"b"), derived(b"a", b"b"), derived(b"ab")] == [0, 0, 1]
+    for stored in tmp_path.rglob("own.npy"):
+        stored.write_bytes(stored.read_bytes()[:-1] + b"\x07")
+    assert [derived(b"ab"), derived(b"ab")] == [2, 2]
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("FAIRVERSE_CACHE_DIR", str(tmp_path / "file"))
+    assert [derived(b"ab"), derived(b"ab")] == [3, 4]

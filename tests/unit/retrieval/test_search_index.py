@@ -1,7 +1,10 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 import torch
 
+from fairverse_retrieval.search import faiss_index
 from fairverse_retrieval.search.faiss_index import Index
 from fairverse_retrieval.search.tensor_index import TensorIndex
 from fairverse_retrieval.towers.model import unit
@@ -24,3 +27,19 @@ def test_an_index_gives_each_allowed_row_once_and_the_best_first(kind, device, s
     assert sorted(rows) == np.flatnonzero(mask).tolist()
     assert rows[:50] == deeper[:50]
     assert rows[:3] == sorted(rows, key=lambda row: -vectors[row] @ vectors[0])[:3]
+
+
+def test_codes_are_trained_once_for_the_same_vectors_and_anew_for_others(tmp_path, monkeypatch):
+    monkeypatch.setenv("FAIRVERSE_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(faiss_index, "_trained", trained := Mock(wraps=faiss_index._trained))
+    vectors = unit(np.random.default_rng(0).normal(size=(6_000, 8)).astype(np.float32))
+
+    def best(pool):
+        ranking = Index(pool).ranked(vectors[7], np.ones(len(pool), dtype=bool), 1)
+        return next(ranking)[0], trained.call_count
+
+    assert [best(vectors), best(vectors.copy()), best(vectors[::-1])] == [
+        (7, 1),
+        (7, 1),
+        (5_992, 2),
+    ]

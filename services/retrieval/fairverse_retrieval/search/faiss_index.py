@@ -7,11 +7,13 @@ filtered and then rescored exactly.
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
 import faiss
 import numpy as np
 from numpy.typing import NDArray
 
+from fairverse_models.model_cache import cached_arrays
 from fairverse_models.runtime import Vectors
 from fairverse_retrieval.search.filters import Mask, Ranking
 from fairverse_retrieval.towers.model import WIDTH
@@ -33,14 +35,15 @@ class Index:
         self._vectors, self._scan = vectors, None
         self._shortlist = round(_SHORTLIST * max(1, len(vectors) // _SHORTLIST_ROWS) ** 0.4)
         if len(vectors) > _EXACT_ROWS:
-            sample = _padded(vectors[:: len(vectors) // _TRAINING_ROWS])
-            codes = sample.shape[1] // _DIMENSIONS_IN_A_CODE
-            self._scan = faiss.IndexPQFastScan(
-                sample.shape[1], codes, 4, faiss.METRIC_INNER_PRODUCT
+            inputs = [
+                np.ascontiguousarray(vectors).data,
+                repr((vectors.shape, vectors.dtype, faiss.__version__)).encode(),
+                # This file and the towers' width decide how the vectors are coded.
+                Path(__file__).read_bytes() + b"%d" % WIDTH,
+            ]
+            self._scan = faiss.deserialize_index(
+                cached_arrays(inputs, lambda: {"index": _trained(vectors)})["index"]
             )
-            self._scan.train(sample)
-            for start in range(0, len(vectors), 32_768):
-                self._scan.add(_padded(vectors[start : start + 32_768]))
 
     def ranked(self, query: Vectors, mask: Mask, expected: int) -> Ranking:
         """Every row in the mask with its score, best first. It searches deeper only on demand.
@@ -86,6 +89,17 @@ class Index:
             depth = max(expected, 4 * given, 1)
             yield from list(_best(rows, scores, depth))[given:]
             given = depth
+
+
+def _trained(vectors: Vectors) -> NDArray[np.uint8]:
+    """A serialized index with the vectors' codes. Its k-means takes seconds, so it is cached."""
+    sample = _padded(vectors[:: len(vectors) // _TRAINING_ROWS])
+    codes = sample.shape[1] // _DIMENSIONS_IN_A_CODE
+    scan = faiss.IndexPQFastScan(sample.shape[1], codes, 4, faiss.METRIC_INNER_PRODUCT)
+    scan.train(sample)
+    for start in range(0, len(vectors), 32_768):
+        scan.add(_padded(vectors[start : start + 32_768]))
+    return np.asarray(faiss.serialize_index(scan))
 
 
 def _best(rows: Rows, scores: Vectors, count: int) -> Ranking:

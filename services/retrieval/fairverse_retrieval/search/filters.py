@@ -1,6 +1,5 @@
 """Turns constraints into the set of pool rows that a search may return."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -9,42 +8,19 @@ from numpy.typing import NDArray
 from fairverse.verse.constraints import Constraints
 from fairverse.verse.poets import find_poet
 from fairverse.verse.prosody import Rhyme, ending
-from fairverse.verse.prosody.lexicon import spoken_words, syllables_of
-from fairverse.verse.prosody.rhyme import ending_of
-from fairverse.verse.text import fingerprint
 from fairverse_retrieval.pool import PoolVerse
+from fairverse_retrieval.search.postings import Postings
 
 Mask = NDArray[np.bool_]
 Ranking = Iterator[tuple[int, float]]
 """The rows of a mask with their scores, best first."""
-_Key = tuple[str, object]
-
-_OPENERS = ("The ", "A ", "An ", "I ", "My ", "O ", "When ", "There ", "How ", "We ")
 
 
 class Filters:
     def __init__(self, verses: Sequence[PoolVerse]) -> None:
         self._size = len(verses)
         self.poets = sorted({verse.poet for verse in verses})
-        rows: dict[_Key, list[int]] = defaultdict(list)
-        for row, verse in enumerate(verses):
-            said = spoken_words(verse.text)
-            end = ending_of(said)
-            keys: list[_Key] = [
-                ("poet", verse.poet),
-                # Not the stored count, which is by the rules of the release that built the pool.
-                ("syllables", sum(map(syllables_of, said))),
-                ("metre", verse.metre),
-                ("mood", verse.sentiment),
-                ("word", end.word),
-                ("opens", verse.text.startswith(_OPENERS)),
-                *(("full", sound) for sound in end.full),
-                *(("slant", sound) for sound in end.slant),
-            ]
-            for key in keys:
-                rows[key].append(row)
-        self._rows = {key: np.array(found, dtype=np.int32) for key, found in rows.items()}
-        self._fingerprints = np.array([hash(fingerprint(verse.text)) for verse in verses])
+        self._postings = Postings(verses)
 
     def tiers(
         self, wanted: Constraints, *, openings: bool = False, after: Sequence[str] = ()
@@ -64,9 +40,9 @@ class Filters:
             if any(values):
                 mask &= self._any(column, values)
         for line in after:
-            mask[self._rows.get(("word", ending(line).word), [])] = False
+            mask[self._postings.rows("word", ending(line).word)] = False
         if wanted.exclude:
-            mask &= ~np.isin(self._fingerprints, [hash(text) for text in wanted.excluded])
+            mask &= ~self._postings.among(wanted.excluded)
         if not wanted.rhyme_with:
             return [(Rhyme.NONE, mask)]
         mask &= ~self._any("word", [wanted.ending.word])
@@ -79,5 +55,5 @@ class Filters:
     def _any(self, column: str, values: Iterable[object]) -> Mask:
         mask = np.zeros(self._size, dtype=bool)
         for value in values:
-            mask[self._rows.get((column, value), [])] = True
+            mask[self._postings.rows(column, value)] = True
         return mask

@@ -1,6 +1,5 @@
 """Cosine similarity of MiniLM embeddings. Antonyms score high: "dark" is near "bright"."""
 
-import hashlib
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -8,13 +7,11 @@ from pathlib import Path
 import numpy as np
 from cachetools import LRUCache
 
-from fairverse.errors import BundleError
-from fairverse.serving.host import cache_folder
-from fairverse_models.model_cache import cached
+from fairverse_models.model_cache import cached_arrays
 from fairverse_models.runtime import Encoder, Vectors, compiled
 
 _MODEL = Path(__file__).parent / "similarity_model"
-_VOCABULARY, _VECTORS = 500, "vectors.npy"
+_VOCABULARY = 500
 
 
 class WordSimilarity:
@@ -27,17 +24,7 @@ class WordSimilarity:
         if len(phrases) < _VOCABULARY:
             return self._encoded(phrases)
         identity = ascii([self._encoder_id, *phrases]).encode()
-        folder = cache_folder("models") / hashlib.sha256(identity).hexdigest()[:24]
-
-        def make() -> None:
-            folder.mkdir()
-            np.save(folder / _VECTORS, self._encoded(phrases))
-
-        try:
-            return np.asarray(np.load(cached(folder, make) / _VECTORS))
-        except BundleError:
-            # An image's cache cannot be written.
-            return self._encoded(phrases)
+        return cached_arrays([identity], lambda: {"vectors": self._encoded(phrases)})["vectors"]
 
     @cached_property
     def _encoder_id(self) -> str:
