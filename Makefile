@@ -3,12 +3,14 @@ BIN := .venv/bin
 TOOLS := $(CURDIR)/.tools
 BUILDER ?= docker
 TAG ?= 0.4.0
+# What CI tests with. Any other platform or Python takes the range in pyproject.toml.
+TESTED_TORCH := torch==2.13.0; sys_platform == 'linux' and python_version == '3.11'
 STUBS := src/fairverse/v1
 PYTEST := PATH="$(if $(wildcard $(TOOLS)/bin),$(TOOLS)/bin:)$$PATH" $(BIN)/pytest
 LAYERS := test-unit test-integration test-browser test-build
 
 .DEFAULT_GOAL := help
-.PHONY: help install tools run test $(LAYERS) test-cluster lint format protos check-protos snapshot released-files dashboards images deploy audit bundle judge regard quality bench
+.PHONY: help install tools run test $(LAYERS) test-wheel test-cluster lint format protos check-protos snapshot released-files dashboards images deploy audit bundle judge regard quality bench
 
 help: ## List the everyday tasks
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -17,15 +19,20 @@ install: .venv/installed ## Create .venv and install everything
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet torch==2.13.0
+	$(BIN)/pip install --quiet "$(TESTED_TORCH)"
 	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@ .venv/serving
+
+.venv/serving: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".[serve]"
 	touch $@
 
-run: install ## Start the services on loopback; flags go in ARGS
+run: .venv/serving ## Install only what serving needs, and start the services; flags go in ARGS
 	exec $(BIN)/fairverse serve $(ARGS)
 
 # The build's tests are the longest file, so they must start first and not share their core's threads.
-test: install ## Run every layer but the cluster's; pytest's flags go in ARGS
+test: install ## Run the four layers below; pytest's flags go in ARGS
 	OMP_NUM_THREADS=1 $(PYTEST) --numprocesses=2 --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 test-unit: ## Run the tests that need no download, model or service
@@ -34,6 +41,9 @@ test-browser: ## Test the composer in Chromium
 test-build: ## Test building and extending a bundle
 $(LAYERS): test-%: install
 	$(PYTEST) tests/$* $(ARGS)
+
+test-wheel: ## Run the wheel in an empty environment with no PyTorch, and then offline
+	PYTHON=$(PYTHON) tests/wheel.sh
 
 test-cluster: install tools ## Test manifests, rollouts and alerts on a real control plane
 	CI=true PATH="$(TOOLS)/bin:$$PATH" $(BIN)/pytest -m cluster $(ARGS)

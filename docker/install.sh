@@ -15,16 +15,10 @@ fi
 
 case $extra in
   sentiment | styletransfer | retrieval | generator)
-    # Loading the models once converts them, so a pod needs no network and writes nothing.
-    HF_HOME=/tmp/hub python -c "
-from fairverse.storage.bundle import Bundle
-from fairverse.serving.settings import Settings
-from fairverse_$extra.server import load
-bundle = Bundle.open()
-if '$extra' != 'generator' or bundle.can_write:
-    load(bundle, Settings())"
+    # So that a pod needs no network and writes nothing.
+    HF_HOME=/tmp/hub fairverse prefetch --service "$extra"
     rm -rf /tmp/hub
-    # PyTorch only converts the models, unless they run on a GPU or are the paper profile's.
+    # PyTorch at most converts the models, unless they run on a GPU or are the paper profile's.
     # The generator never needs it.
     if [ "$extra" = generator ] || { [ -z "${2:-}" ] && ! grep -q '"profile": "paper"' "$bundle/manifest.json"; }; then
       pip freeze | grep -iE '^(torch|triton|transformers|peft|accelerate|nvidia|cuda)' | cut -d= -f1 | xargs pip uninstall --yes

@@ -10,7 +10,7 @@ import typer
 
 import fairverse
 from fairverse.errors import FairverseError
-from fairverse_cli import audit, augment, build, rollout, serve, verses
+from fairverse_cli import audit, augment, build, prefetch, rollout, serve, verses
 
 app = typer.Typer(
     help="Suggests the next line of a poem, and measures and reduces the bias of its suggestions.",
@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 for command in (
     serve.serve,
+    prefetch.prefetch,
     verses.suggest,
     verses.write,
     verses.rhymes,

@@ -42,12 +42,12 @@ _SIGNATURE = Signature(
 
 def serve(*values: Any, **named: Any) -> None:
     """Start the gateway and the four model services, or one of them alone."""
-    import uvloop
-
     from fairverse.api import Mode
+    from fairverse.serving.lifecycle import check_platform
     from fairverse.serving.logs import log_as_json
     from fairverse.storage.bundle import Bundle
 
+    check_platform()
     given = _DEFAULTS | _SIGNATURE.bind(*values, **named).arguments
     service = given.pop("service", "all")
     check_choice("service", service, ["all", *GRPC_PORTS])
@@ -64,6 +64,8 @@ def serve(*values: Any, **named: Any) -> None:
         if service == "all":
             _serve_all(settings)
         else:
+            import uvloop
+
             log_as_json(service, requests=settings.log_requests)
             uvloop.run(import_module(f"fairverse_{service}.server").serve(settings))
 

@@ -3,8 +3,6 @@ import os
 import shutil
 import signal
 import socket
-import subprocess
-import sys
 
 import pytest
 
@@ -53,6 +51,7 @@ def test_mistakes_get_one_clear_line(served, tmp_path):
     assert "k is 0" in refusal("suggest", "a", "-k", "0")
     assert "STYLE=VALUE" in refusal("transfer", "a", "--to", "positive")
     assert "cannot be reached" in refusal("score", "a", "--gateway", f"127.0.0.1:{free_port()}")
+    assert "choose sentiment" in refusal("prefetch", "--service", "gateway")
     assert "there is no bundle" in refusal("serve", "--bundle", tmp_path / "none")
 
 
@@ -118,15 +117,3 @@ def test_serve_restarts_a_model_service_that_dies(small_bundle):
         os.kill(running.children()["sentiment"][0], signal.SIGKILL)
         assert scores() is None
         assert eventually(scores)[0].label == "neutral"
-
-
-def test_a_wheel_runs_from_outside_the_checkout(tmp_path):
-    def run(*command, **options):
-        return subprocess.check_output([sys.executable, *map(str, command)], text=True, **options)
-
-    run("-m", "build", "--wheel", "--outdir", tmp_path, ROOT)
-    run("-m", "pip", "install", "--no-deps", "--target", tmp_path / "site", *tmp_path.glob("*.whl"))
-    outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}}
-    assert str(tmp_path) in run("-c", "import fairverse_gateway as g; print(g.__file__)", **outside)
-    assert (tmp_path / "site/fairverse_gateway/web/index.html").exists()
-    assert run("-m", "fairverse", "suggest", "The women", **outside).count("in the style of") == 10

@@ -7,7 +7,18 @@ import signal
 import sys
 import threading
 
+from fairverse.errors import FairverseError
+
 SUPERVISED = "FAIRVERSE_SUPERVISED"
+
+
+def check_platform() -> None:
+    """The services are stopped by signals to process groups, which Windows lacks."""
+    if sys.platform == "win32":
+        raise FairverseError(
+            "the services do not run on Windows; start them in WSL or with Docker, and name "
+            "them with --gateway"
+        )
 
 
 def announce(service: str, **addresses: str) -> None:

@@ -15,7 +15,7 @@ from typing import Any
 
 from fairverse.errors import FairverseError
 from fairverse.serving.host import listen
-from fairverse.serving.lifecycle import SUPERVISED
+from fairverse.serving.lifecycle import SUPERVISED, check_platform
 from fairverse.serving.settings import GENERATOR, MODEL_SERVICES, Settings
 from fairverse.storage.bundle import Bundle
 
@@ -160,6 +160,7 @@ def deployment(
     settings: Settings, services: Iterable[str] = MODEL_SERVICES
 ) -> Iterator[Deployment]:
     """A gateway and the given model services, ready to be called, the generator aside."""
+    check_platform()
     if not Bundle.open(settings.bundle).can_write:
         services = [service for service in services if service != GENERATOR]
     with listen(settings.host, settings.http_port), listen(settings.host, settings.grpc_port):
