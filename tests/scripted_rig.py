@@ -16,14 +16,14 @@ async def no_harm(request):
 
 
 @contextmanager
-def scripted(service, handlers):
+def scripted(service, handlers, host="127.0.0.1", port=0):
     """Yields the service's address."""
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, daemon=True).start()
 
     async def start():
         server = Server(MODEL_SERVICES[service], handlers)
-        address = await server.start("127.0.0.1", 0)
+        address = await server.start(host, port)
         await server.set_ready(True)
         return server, address
 

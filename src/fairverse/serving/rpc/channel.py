@@ -11,6 +11,7 @@ from google.protobuf.descriptor import ServiceDescriptor
 
 from fairverse.errors import DeadlineExceeded, Unavailable, from_code
 from fairverse.serving import caller, deadline
+from fairverse.serving.limits import MAX_BODY_BYTES
 from fairverse.serving.rpc import tls
 from fairverse.serving.rpc.calls import (
     GATEWAY,
@@ -32,11 +33,39 @@ OPTIONS = [
     ("grpc.enable_http_proxy", 0),
     # A reply holds each text several times over, so it can be larger than any request.
     ("grpc.max_receive_message_length", 64 * 1024 * 1024),
+    # A name is looked up again when a connection ends, but by default only once in 30 seconds.
+    ("grpc.dns_min_time_between_resolutions_ms", 500),
+    # A request that outgrows this is not tried again, and the default is 256 KiB.
+    ("grpc.per_rpc_retry_buffer_size", 2 * MAX_BODY_BYTES),
+    ("grpc.http2.max_pings_without_data", 0),
 ]
+# A peer that leaves a ping unanswered loses its connection, and its calls go to another.
+_MODEL_KEEPALIVE = [
+    ("grpc.keepalive_time_ms", 2_000),
+    ("grpc.keepalive_timeout_ms", 3_000),
+    ("grpc.http2.ping_timeout_ms", 3_000),
+    ("grpc.keepalive_permit_without_calls", 1),
+]
+# A proxy, or a gateway of an earlier release, hangs up on a client that pings more often.
+_GATEWAY_KEEPALIVE = [
+    ("grpc.keepalive_time_ms", 30_000),
+    ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.ping_timeout_ms", 20_000),
+]
+# For a replica that answers pings but no call (gRFC A50). Any status but OK counts against it, a
+# caller's mistake or a full queue too, so it is ejected only when hardly a call succeeds.
+_OUTLIER_DETECTION = {
+    "interval": "5s",
+    "baseEjectionTime": "15s",
+    "maxEjectionTime": "120s",
+    "maxEjectionPercent": 30,
+    "failurePercentageEjection": {"threshold": 99, "minimumHosts": 2, "requestVolume": 2},
+    "childPolicy": [{"round_robin": {}}],
+}
 
 
 def options_for(service: ServiceDescriptor) -> list[tuple[str, Any]]:
-    """Every call is safe to repeat, so one that meets a dying replica goes to another."""
+    """Every call is safe to repeat, so one that meets a dying or hung replica goes to another."""
     retry = {
         "maxAttempts": 4,
         "initialBackoff": "0.02s",
@@ -52,7 +81,9 @@ def options_for(service: ServiceDescriptor) -> list[tuple[str, Any]]:
     # The generator is called while it is not ready, so that it can say why.
     if service not in (GATEWAY, MODEL_SERVICES[GENERATOR]):
         config["healthCheckConfig"] = {"serviceName": service.full_name}
-    return [*OPTIONS, ("grpc.service_config", json.dumps(config))]
+        config["loadBalancingConfig"] = [{"outlier_detection_experimental": _OUTLIER_DETECTION}]
+    keepalive = _GATEWAY_KEEPALIVE if service is GATEWAY else _MODEL_KEEPALIVE
+    return [*OPTIONS, *keepalive, ("grpc.service_config", json.dumps(config))]
 
 
 def target(address: str) -> str:

@@ -30,6 +30,9 @@ _OPTIONS = [
     ("grpc.max_receive_message_length", MAX_BODY_BYTES),
     # A client looks a name up again only when a connection ends, and would never see a new replica.
     ("grpc.max_connection_age_ms", 120_000),
+    # By default it would hang up on a caller that pings more than once in five minutes.
+    ("grpc.http2.min_ping_interval_without_data_ms", 1_000),
+    ("grpc.keepalive_permit_without_calls", 1),
 ]
 
 log = logging.getLogger(__name__)
