@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import ml_dtypes  # noqa: F401  # Teaches NumPy the bfloat16 in which some bases are stored.
 import numpy as np
@@ -29,8 +29,9 @@ class Weights:
 
     def __init__(self, base: Path, folder: Path) -> None:
         self.spec, self._folder = ModelSpec.read(folder), folder
-        self._base: Any = safe_open(base / "model.safetensors", "np")
-        self._names = {_current_name(name): name for name in self._base.keys()}  # noqa: SIM118
+        self._base = cast(Any, safe_open(base / "model.safetensors", "np"))
+        stored = self._base.keys()
+        self._names = {_current_name(name): name for name in stored}
         self._adapter = load_file(folder / ADAPTER) if (folder / ADAPTER).exists() else {}
         self._unused = set(self._adapter)
 

@@ -35,7 +35,7 @@ class Index:
         self._vectors, self._scan = vectors, None
         self._shortlist = round(_SHORTLIST * max(1, len(vectors) // _SHORTLIST_ROWS) ** 0.4)
         if len(vectors) > _EXACT_ROWS:
-            inputs = [
+            inputs: list[bytes | memoryview] = [
                 np.ascontiguousarray(vectors).data,
                 repr((vectors.shape, vectors.dtype, faiss.__version__)).encode(),
                 # This file and the towers' width decide how the vectors are coded.
