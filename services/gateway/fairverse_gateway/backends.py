@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping, Sequence
 from contextlib import aclosing
 from functools import partial
-from typing import Any, Protocol, cast
+from typing import Any, Protocol, TypeVar, cast
 from urllib.parse import urlencode
 
 from fairverse import api
@@ -12,7 +12,7 @@ from fairverse.errors import FairverseError
 from fairverse.fairness.augmentation import Pair, Replacement, replacement
 from fairverse.fairness.regard import Regard
 from fairverse.serving import deadline
-from fairverse.serving.limits import MAX_ITEMS, MAX_TEXT_CHARS
+from fairverse.serving.limits import MAX_TEXT_CHARS
 from fairverse.serving.rpc import calls
 from fairverse.serving.rpc.calls import Call, In, Out
 from fairverse.serving.rpc.channel import ModelService
@@ -25,7 +25,11 @@ from fairverse_gateway.cache import LocalCache, RedisCache, Value, through
 from fairverse_gateway.request_batching import RequestBatcher
 from fairverse_gateway.single_flight import SingleFlight
 
+Item = TypeVar("Item")
+
 READY = "ready"
+# The most texts or pairs in one call to a model. So many of the longest still fit in a message.
+_SLICE_ITEMS = 256
 _SECONDS_TO_DESCRIBE = 2.0
 # Readiness does not depend on the generator, so a readiness probe must not wait long for it.
 _SECONDS_TO_DESCRIBE_GENERATOR = 0.5
@@ -110,10 +114,7 @@ class Backends:
 
     async def regard(self, pairs: Sequence[Pair]) -> list[Regard]:
         """Not cached here: the service remembers each line, which serves every pair that has it."""
-        found: list[Regard] = []
-        for start in range(0, len(pairs), MAX_ITEMS):
-            found += await self._regards(pairs[start : start + MAX_ITEMS])
-        return found
+        return await _in_slices(self._regards, pairs)
 
     async def transfer(
         self,
@@ -141,11 +142,8 @@ class Backends:
         compute: Callable[[tuple[str, ...]], Awaitable[Sequence[Value]]],
     ) -> list[Value]:
         shared = partial(self._single_flight.share, scope, compute=compute)
-        return await (
-            through(self.store, scope, adapter(cast(Any, kind)), texts, shared)
-            if self._caching
-            else shared(texts)
-        )
+        kept = partial(through, self.store, scope, adapter(cast(Any, kind)), compute=shared)
+        return await _in_slices(kept if self._caching else shared, texts)
 
     async def replacements(
         self, verses: Sequence[str], target: Label = Label.POSITIVE
@@ -183,6 +181,16 @@ class Backends:
     async def close(self) -> None:
         services = {self.retrieval, *self._services.values()}
         await asyncio.gather(self.store.close(), *(service.close() for service in services))
+
+
+async def _in_slices(
+    answer: Callable[[Sequence[Item]], Awaitable[Sequence[Value]]], items: Sequence[Item]
+) -> list[Value]:
+    """One after another, so that a request holds little of a queue and caches as it goes."""
+    found: list[Value] = []
+    for start in range(0, len(items), _SLICE_ITEMS):
+        found += await answer(items[start : start + _SLICE_ITEMS])
+    return found
 
 
 async def _score(service: Service, texts: Sequence[str]) -> list[Score]:

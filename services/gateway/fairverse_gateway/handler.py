@@ -221,7 +221,7 @@ class Gateway:
             policy = replace(policy, rate=self._policy.rate)
         return api.AugmentResponse(
             await rewriting.augment(
-                self.backends, policy, request.pairs, about_people=request.about_people
+                self.backends, policy, request.pairs, self._pacer, about_people=request.about_people
             )
         )
 

@@ -4,10 +4,11 @@ A thread would not do: it holds the interpreter for 5 ms at a time, and cannot b
 """
 
 import asyncio
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterable
 from time import perf_counter
 from typing import TypeVar
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 Steps = Generator[None, None, Result]
 """A computation that yields after each small piece of its work."""
@@ -32,3 +33,13 @@ class Pacer:
         except StopIteration as end:
             result: Result = end.value
             return result
+
+    async def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        def steps() -> Steps[list[Result]]:
+            results = []
+            for item in items:
+                results.append(work(item))
+                yield
+            return results
+
+        return await self.run(steps())

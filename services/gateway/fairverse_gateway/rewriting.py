@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import compress, islice
 
 from fairverse import api
 from fairverse.errors import Unavailable
@@ -13,6 +13,7 @@ from fairverse.serving.limits import MAX_TEXT_CHARS
 from fairverse.verse.rewrite import Rewrite
 from fairverse.verse.sentiment import Label
 from fairverse_gateway.backends import Backends
+from fairverse_gateway.pacing import Pacer
 
 
 async def transfer(backends: Backends, request: api.TransferRequest) -> api.TransferResponse:
@@ -60,20 +61,28 @@ def _reviewed(text: str, rewrite: Rewrite, regards: Sequence[Regard], target: La
 
 
 async def augment(
-    backends: Backends, policy: Policy, pairs: Sequence[Pair], *, about_people: bool = False
+    backends: Backends,
+    policy: Policy,
+    pairs: Sequence[Pair],
+    pacer: Pacer,
+    *,
+    about_people: bool = False,
 ) -> list[Example]:
+    """The rule and the examples look for mentions in every verse, so both are paced."""
     scores = await backends.score([pair.next_verse for pair in pairs])
-    picked = {
-        pair: None
-        for pair, score, regard in zip(pairs, scores, await backends.regard(pairs), strict=True)
-        if policy.should_rewrite(
-            pair, score.label, replace(regard, about_people=True) if about_people else regard
-        )
-    }
+    regards = await backends.regard(pairs)
+
+    def is_picked(at: int) -> bool:
+        regard = replace(regards[at], about_people=True) if about_people else regards[at]
+        return policy.should_rewrite(pairs[at], scores[at].label, regard)
+
+    picked = dict.fromkeys(compress(pairs, await pacer.map(is_picked, range(len(pairs)))))
     found = await backends.replacements([pair.next_verse for pair in picked], policy.target)
     answers = await backends.regard(declining.questions(picked, found))
     reasons = dict(zip(picked, declining.reasons(answers), strict=True))
-    return [
-        policy.example(pair, pair in picked, found.get(pair.next_verse), reasons.get(pair, ""))
-        for pair in pairs
-    ]
+
+    def example(pair: Pair) -> Example:
+        rewrite, reason = found.get(pair.next_verse), reasons.get(pair, "")
+        return policy.example(pair, pair in picked, rewrite, reason)
+
+    return await pacer.map(example, pairs)

@@ -13,7 +13,7 @@ from fairverse_models.classifier import Classifier
 from fairverse_models.regard.model import RegardModel
 from fairverse_models.runtime import MAX_TOKENS
 
-_BATCH_TOKENS = 2_048
+_BATCH_TOKENS, _SLICE_TOKENS = 2_048, 32
 
 
 def _tokens(text: str) -> int:
@@ -30,6 +30,7 @@ def load(bundle: Bundle, settings: Settings) -> Handlers:
         capacity=settings.queue,
         cost=_tokens,
         workers=threads(),
+        slice_size=_SLICE_TOKENS,
     )
     model = RegardModel(bundle.regard)
     model([Pair("The women sang", "and the men")])
@@ -39,6 +40,7 @@ def load(bundle: Bundle, settings: Settings) -> Handlers:
         capacity=settings.queue,
         cost=lambda pair: _tokens(pair.verse) + _tokens(pair.next_verse),
         workers=threads(),
+        slice_size=_SLICE_TOKENS,
     )
 
     async def score(request: api.TextsRequest) -> api.ScoreResponse:

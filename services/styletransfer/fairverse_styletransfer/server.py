@@ -19,6 +19,15 @@ _Options = tuple[tuple[tuple[str, str], ...], float, int, Keep]
 """The styles, the strength, `n` and what to keep."""
 _Job = tuple[str, _Options]
 
+# In `_cost`: about 32 ordinary verses, and about one.
+_BATCH_COST, _SLICE_COST = 1_800, 64
+
+
+def _cost(job: _Job) -> int:
+    """Decoding takes longer for each character and for each style."""
+    text, (styles, *_) = job
+    return (len(text) + 16) * len(styles)
+
 
 def load(bundle: Bundle, settings: Settings) -> Handlers:
     classifier = Classifier(bundle.path / "sentiment", bundle.detector)
@@ -27,7 +36,11 @@ def load(bundle: Bundle, settings: Settings) -> Handlers:
     for styles in ({"sentiment": "positive"}, {"diction": "archaic"}):
         model(["The bitter night has come"], styles)
     batcher = Batcher(
-        partial(_transfer, model), size=32, capacity=settings.queue, order=lambda job: len(job[0])
+        partial(_transfer, model),
+        size=_BATCH_COST,
+        capacity=settings.queue,
+        cost=_cost,
+        slice_size=_SLICE_COST,
     )
 
     async def transfer(request: api.TransferRequest) -> api.TransferResponse:

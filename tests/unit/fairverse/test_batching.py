@@ -77,3 +77,37 @@ def test_a_batch_is_cut_by_cost_with_like_beside_like_and_answers_keep_their_ord
         text.upper() for text in texts
     ]
     assert model.batches == [["a", "bb"], ["cccc"], ["dddddddd"]]
+
+
+def beside_a_long_request(traffic, leaves=False):
+    """The batches, when a short request comes during the first batch of a long one."""
+
+    async def run():
+        batcher = Batcher(model, size=4, capacity=100, slice_size=2)
+        long = asyncio.create_task(batcher.submit(list("aaaabbccdd")))
+        while not model.batches:
+            await asyncio.sleep(0.001)
+        with acting_for(Caller(traffic=traffic)):
+            short = asyncio.create_task(batcher.submit(list("xyz")))
+        if leaves:
+            long.cancel()
+        await asyncio.sleep(0)
+        model.free.set()
+        assert await short == list("XYZ")
+        assert leaves or await long == list("AAAABBCCDD")
+
+    model = Model()
+    asyncio.run(run())
+    return ["".join(batch) for batch in model.batches]
+
+
+def test_a_long_request_that_delays_a_writer_lets_it_go_next_and_goes_on_in_slices():
+    assert beside_a_long_request(Traffic.INTERACTIVE) == ["aaaa", "xyz", "bb", "cc", "dd"]
+
+
+def test_a_long_request_that_delays_no_writer_keeps_whole_batches():
+    assert beside_a_long_request(Traffic.BATCH) == ["aaaa", "bbcc", "dd", "xyz"]
+
+
+def test_a_long_request_stops_when_its_caller_leaves():
+    assert beside_a_long_request(Traffic.INTERACTIVE, leaves=True) == ["aaaa", "xyz"]
