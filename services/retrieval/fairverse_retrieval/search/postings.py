@@ -8,14 +8,13 @@ import json
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from importlib import metadata
+from importlib import metadata, resources
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-import fairverse
 from fairverse.verse.prosody.lexicon import spoken_words, syllables_of
 from fairverse.verse.prosody.rhyme import ending_of
 from fairverse.verse.text import fingerprint
@@ -26,7 +25,7 @@ _Key = tuple[str, object]
 
 _OPENERS = ("The ", "A ", "An ", "I ", "My ", "O ", "When ", "There ", "How ", "We ")
 _CACHED_ROWS = 2_000
-_PACKAGE = Path(fairverse.__file__).parent
+_PACKAGE = Path(str(resources.files("fairverse")))
 _NONE = np.zeros(0, dtype=np.int32)
 
 
