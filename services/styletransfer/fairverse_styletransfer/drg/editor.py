@@ -1,8 +1,10 @@
 """Delete, Retrieve and Generate with a tagger and a generator that learned from parallel verses."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import islice, product
 from pathlib import Path
 
 import numpy as np
@@ -21,21 +23,41 @@ from fairverse.verse.rewrite import (
 from fairverse.verse.sentiment import Label
 from fairverse.verse.text import WORD, fold
 from fairverse_models.runtime import Vectors
-from fairverse_styletransfer.drg import prompt
+from fairverse_styletransfer.drg import negation, prompt
 from fairverse_styletransfer.drg.delete import FUNCTION_WORDS, OPPOSITE, Cut
 from fairverse_styletransfer.drg.hints import Hints
+from fairverse_styletransfer.drg.quality import Candidate, Origin, Quality, log_odds
 from fairverse_styletransfer.drg.rewriter import MARKERS, Critic, moved_towards, target_score
 from fairverse_styletransfer.drg.scoring import PhraseScorer
 from fairverse_styletransfer.drg.tagger import Tagger, WordFeatures, cut_words
 from fairverse_styletransfer.guards import Guards, is_readable, keeps
+from fairverse_styletransfer.lexicon.collocations import Collocations
 from fairverse_styletransfer.seq2seq import Seq2Seq
 
 _BEAM = 6
 _HINTS_FOR_EACH_WORD = 2
-# In reranking, relative to the generator's log-probability.
-_SENTIMENT_WEIGHT = 4.0
-# The tagger's threshold in each pass, at the default strength.
-_THRESHOLDS = (0.45, 0.2)
+_MOST_LISTED = 4
+# How far the extremes of strength shift the ranking towards or away from sentiment, in log-odds.
+_STRENGTH_WEIGHT = 1.0
+
+
+@dataclass(frozen=True)
+class _Pass:
+    origin: Origin
+    threshold: float
+    """The tagger's, at the default strength."""
+    enough: float
+    """The log-odds of being kept at which no later pass is tried. The last pass's is the least
+    that is offered."""
+
+
+_TO_OPPOSITE = (_Pass(Origin.GENERATED, 0.45, 0.5), _Pass(Origin.GENERATED, 0.2, -0.25))
+# Asked for neutral, the generator tends to change the subject, so that is tried last.
+_TO_NEUTRAL = (
+    _Pass(Origin.LISTED, 0.45, -0.1),
+    _Pass(Origin.MILD, 0.45, -1.0),
+    _Pass(Origin.GENERATED, 0.45, -1.25),
+)
 
 
 def retrieve(hints: Hints, cut: Cut, source: Label, target: Label) -> tuple[str, ...]:
@@ -48,26 +70,44 @@ def retrieve(hints: Hints, cut: Cut, source: Label, target: Label) -> tuple[str,
     return tuple(word for own in found for word in own[:_HINTS_FOR_EACH_WORD])
 
 
-@dataclass(frozen=True)
-class _Draft:
-    cut: Cut
-    retrieved: tuple[str, ...]
+@dataclass
+class _Job:
+    verse: str
+    source: Label
+    away: Label
+    """The sentiment whose markers must go."""
+    odds: Vectors
+    """The tagger's probabilities, with zero for the words that must stay."""
+    guards: Guards
+    deleted: dict[Origin, int] = field(default_factory=dict)
+    found: dict[str, tuple[float, Trace]] = field(default_factory=dict)
+    """The candidates so far, with their scores."""
 
-    @property
-    def trace(self) -> Trace:
-        return Trace(self.cut.content, tuple(self.cut.deleted), self.retrieved)
+    def ranked(self, above: float) -> list[str]:
+        good = (text for text, (score, _) in self.found.items() if score > above)
+        return sorted(good, key=lambda text: -self.found[text][0])
+
+    def next_cut(self, origin: Origin, threshold: float) -> Cut:
+        """At least one word more than the last pass of this origin deleted, if one is free."""
+        wanted = max(int((self.odds > threshold).sum()), self.deleted.get(origin, 0) + 1)
+        self.deleted[origin] = count = min(wanted, int((self.odds > 0).sum()))
+        return cut_words(self.verse, np.argsort(-self.odds, kind="stable")[:count].tolist())
+
+
+_Proposal = tuple[_Job, Candidate, Trace]
 
 
 class Editor:
     def __init__(
         self, folder: Path, critic: Critic, detector: Detector, *, prose: bool = False
     ) -> None:
-        """A rewrite of `prose` need not keep its length."""
-        self._classify, self._detector, self._slack = critic, detector, None if prose else 1
+        """A rewrite of `prose` need not keep its length, and the best is always offered."""
+        self._classify, self._detector, self._is_prose = critic, detector, prose
         self._scorer, self._model = PhraseScorer(folder), Seq2Seq(folder)
+        self._salience = salience = read_json(folder / MARKERS)["salience"]
         self._hints = Hints(folder, self._scorer)
-        features = WordFeatures(read_json(folder / MARKERS)["salience"], self._scorer.meaning)
-        self._tagger = Tagger(folder, features)
+        self._quality = Quality(self._scorer, salience, Collocations.load(folder))
+        self._tagger = Tagger(folder, WordFeatures(salience, self._scorer.meaning))
 
     def rewrite(
         self,
@@ -77,7 +117,7 @@ class Editor:
         n: int = 1,
         keep: Keep = KEEP_NOTHING,
     ) -> list[Rewrite]:
-        """More `strength`, from 0 to 1, deletes more words and weights sentiment above fluency."""
+        """More `strength`, from 0 to 1, deletes more words and weights sentiment above the rest."""
         swapped = [with_feeling(verse, target) for verse in verses]
         rewrites = self._reworded([text for text, _ in swapped], target, strength, n, keep)
         return [
@@ -85,70 +125,90 @@ class Editor:
             for rewrite, (_, emoji) in zip(rewrites, swapped, strict=True)
         ]
 
-    def _reworded(
-        self, verses: Sequence[str], target: Label, strength: float, n: int, keep: Keep
-    ) -> list[Rewrite]:
-        """A verse that the first pass fails to move has more words deleted in a second."""
-        before = [score.label for score in self._classify(verses)]
-        rewrites = [Rewrite.unchanged(verse) for verse in verses]
-        odds = {
-            at: self._odds(verse, before[at], target, keep)
-            for at, verse in enumerate(verses)
-            if before[at] is not target and is_readable(verse)
-        }
-        deleted = dict.fromkeys(odds, 0)
-        for at in odds:
-            rewrites[at] = Rewrite.unchanged(verses[at], NO_GOOD_REWRITE)
-        for threshold in _THRESHOLDS:
-            drafts = {}
-            for at, own in odds.items():
-                wanted = int((own > threshold * 3 ** (0.5 - strength)).sum())
-                count = min(max(wanted, deleted[at] + 1), int((own > 0).sum()))
-                if not rewrites[at].changed and count > deleted[at]:
-                    deleted[at] = count
-                    cut = cut_words(verses[at], np.argsort(-own, kind="stable")[:count].tolist())
-                    drafts[at] = _Draft(cut, retrieve(self._hints, cut, before[at], target))
-            candidates = dict(
-                zip(drafts, self._generate(list(drafts.values()), target), strict=True)
-            )
-            texts = list({text: None for own in candidates.values() for text in own})
-            scores = dict(zip(texts, self._classify(texts), strict=True)) if texts else {}
-            for at, draft in drafts.items():
-                ranked = {
-                    text: score + _SENTIMENT_WEIGHT * 2 * strength * target_score(after, target)
-                    for text, score in candidates[at].items()
-                    if moved_towards(before[at], (after := scores[text]).label, target)
-                    and keeps(verses[at], text, keep)
-                }
-                best, *others = sorted(ranked, key=lambda text: -ranked[text]) or [verses[at]]
-                reason, others = "" if ranked else NO_GOOD_REWRITE, others[: n - 1]
-                rewrites[at] = Rewrite(best, bool(ranked), draft.trace, tuple(others), reason)
-        return rewrites
-
     def likeness(self, old: Sequence[str], new: Sequence[str]) -> float:
         return self._scorer(old, new)
 
     def embed(self, phrases: Sequence[str]) -> Vectors:
         return self._scorer.vectors(phrases)
 
-    def _odds(self, verse: str, source: Label, target: Label, keep: Keep) -> Vectors:
-        """The tagger's probabilities, with zero for the words that must stay."""
-        people = [range(mention.start, mention.end) for mention in self._detector.find(verse)]
-        free = [all(word.start() not in own for own in people) for word in WORD.finditer(verse)]
-        free[-1] &= not keep.rhyme
-        return np.asarray(self._tagger(verse, source, target) * free)
+    def _reworded(
+        self, verses: Sequence[str], target: Label, strength: float, n: int, keep: Keep
+    ) -> list[Rewrite]:
+        jobs = {
+            at: self._job(verse, score.label, target, keep)
+            for at, (verse, score) in enumerate(zip(verses, self._classify(verses), strict=True))
+            if score.label is not target and is_readable(verse)
+        }
+        passes, left = _TO_NEUTRAL if target is Label.NEUTRAL else _TO_OPPOSITE, [*jobs.values()]
+        for step in passes:
+            threshold = step.threshold * 3 ** (0.5 - strength)
+            cuts = [(job, job.next_cut(step.origin, threshold)) for job in left if job.odds.any()]
+            proposals = [
+                (job, candidate, trace)
+                for job, candidate, trace in self._proposals(cuts, step.origin, target)
+                if job.guards.allow(candidate.text) and keeps(job.verse, candidate.text, keep)
+            ]
+            self._score(proposals, target, strength)
+            left = [job for job in left if not job.ranked(step.enough)]
+        rewrites = [Rewrite.unchanged(verse) for verse in verses]
+        for at, job in jobs.items():
+            if ranked := job.ranked(-math.inf if self._is_prose else passes[-1].enough):
+                rewrites[at] = Rewrite(ranked[0], True, job.found[ranked[0]][1], (*ranked[1:n],))
+            else:
+                rewrites[at] = Rewrite.unchanged(job.verse, NO_GOOD_REWRITE)
+        return rewrites
 
-    def _generate(self, drafts: Sequence[_Draft], target: Label) -> Iterator[dict[str, float]]:
-        """Each draft's candidates that pass the guards, with their log-probabilities."""
-        questions = [prompt.edit_question(d.cut, target, d.retrieved) for d in drafts]
+    def _job(self, verse: str, source: Label, target: Label, keep: Keep) -> _Job:
+        away = OPPOSITE[target] if source is Label.NEUTRAL else source
+        spans = [(mention.start, mention.end) for mention in self._detector.find(verse)]
+        spans += [span for pair in negation.negated(verse, self._salience[away]) for span in pair]
+        free = [all(w.start() not in range(*span) for span in spans) for w in WORD.finditer(verse)]
+        free[-1] &= not keep.rhyme
+        guards = Guards(verse, self._detector, None if self._is_prose else 1)
+        return _Job(verse, source, away, self._tagger(verse, source, target) * free, guards)
+
+    def _proposals(
+        self, cuts: Sequence[tuple[_Job, Cut]], origin: Origin, target: Label
+    ) -> Iterator[_Proposal]:
+        if origin is Origin.LISTED:
+            for job, cut in cuts:
+                yield from self._listed(job, cut.word_by_word(()), target)
+            return
+        questions, traces = [], []
+        for job, cut in cuts:
+            asked = OPPOSITE[job.source] if origin is Origin.MILD else target
+            retrieved = retrieve(self._hints, cut, job.source, asked)
+            questions.append(prompt.edit_question(cut, asked, retrieved))
+            traces.append(Trace(cut.content, tuple(cut.deleted), retrieved))
         answers = self._model(questions, _BEAM, prompt.longest_edit)
-        for draft, hypotheses in zip(drafts, answers, strict=True):
-            guards, found = Guards(draft.cut.verse, self._detector, self._slack), dict[str, float]()
+        for (job, cut), trace, hypotheses in zip(cuts, traces, answers, strict=True):
             for answer, log_prob in hypotheses:
-                fills = prompt.read_fills(answer, draft.cut)
-                if fills and guards.allow(text := draft.cut.filled(_recased(fills, draft.cut))):
-                    found.setdefault(text, log_prob)
-            yield found
+                if fills := prompt.read_fills(answer, cut):
+                    yield job, Candidate(cut.filled(_recased(fills, cut)), origin, log_prob), trace
+
+    def _listed(self, job: _Job, cut: Cut, target: Label) -> Iterator[_Proposal]:
+        """Each word that has counterparts gives way to one, the best combinations first."""
+        gaps = zip(cut.gaps, cut.deleted, strict=True)
+        listed = (
+            gap for gap, word in gaps if self._scorer.counterparts.of(word, job.source, target)
+        )
+        cut = Cut(cut.verse, tuple(islice(listed, _MOST_LISTED)))
+        hints = self._hints(cut, job.source, target)
+        trace = Trace(cut.content, tuple(cut.deleted), tuple(w for own in hints for w in own))
+        for ranks in sorted(product(*(range(len(own)) for own in hints)), key=sum)[:_MOST_LISTED]:
+            fills = [own[rank] for own, rank in zip(hints, ranks, strict=True)]
+            yield job, Candidate(cut.filled(fills), Origin.LISTED), trace
+
+    def _score(self, proposals: Sequence[_Proposal], target: Label, strength: float) -> None:
+        """Adds to each job those of its candidates that the critic finds nearer the target."""
+        texts = list({candidate.text: None for _, candidate, _ in proposals})
+        scores = dict(zip(texts, self._classify(texts), strict=True)) if texts else {}
+        for job, candidate, trace in proposals:
+            score = scores[candidate.text]
+            if candidate.text not in job.found and moved_towards(job.source, score.label, target):
+                seen = self._quality.features(job.verse, job.odds, job.away, candidate, score)
+                push = _STRENGTH_WEIGHT * (2 * strength - 1) * target_score(score, target)
+                job.found[candidate.text] = log_odds(seen, target) + push, trace
 
 
 def _with_emoji(rewrite: Rewrite, deleted: tuple[str, ...]) -> Rewrite:

@@ -17,7 +17,8 @@ _NEGATOR = re.compile(rf"(?<![\w-])(?:{'|'.join(_AFFIRMED)})(?![\w-])")
 _VERBS = "am is are was were will shall would could should do does did has have had"
 _CONTRACTED = re.compile(rf"\b({_VERBS.replace(' ', '|')}|ca|wo) ?n't\b")
 _AUXILIARY = re.compile(rf"\b(?:{_VERBS.replace(' ', '|')})\b(?!')|'(?:ll|m|re)\b")
-_CLAUSE = re.compile(r"[^,;:.!?]*")
+# "Nothing left but pain" does not deny the pain.
+_CLAUSE = re.compile(r"(?:(?!\b(?:but|save|except)\b)[^,;:.!?])*", re.IGNORECASE)
 _SCOPE_WORDS = 3
 _MIN_SALIENCE = 2.0
 
@@ -26,7 +27,7 @@ def is_negator(word: str) -> bool:
     return bool(_NEGATOR.fullmatch(word) or _CONTRACTED.fullmatch(word))
 
 
-def _negated(verse: str, salience: Salience) -> Iterator[tuple[Span, Span]]:
+def negated(verse: str, salience: Salience) -> Iterator[tuple[Span, Span]]:
     """The span of each negator with a marker in its scope, and that marker's."""
     for negator, _ in matches(_NEGATOR, verse):
         clause = _CLAUSE.match(verse, negator[1])
@@ -39,13 +40,13 @@ def _negated(verse: str, salience: Salience) -> Iterator[tuple[Span, Span]]:
 
 def denied(verse: str, salience: Salience) -> list[Span]:
     """The spans of negated markers. Replacing one would move the sentiment the wrong way."""
-    return [marker for _, marker in _negated(verse, salience)]
+    return [marker for _, marker in negated(verse, salience)]
 
 
 def affirm(verse: str, wanted: Salience) -> tuple[Cut, list[str]]:
     """Cuts each negator whose scope has a marker of the wanted style, and gives its replacement."""
     negators = {span: found[0] for span, found in matches(_NEGATOR, verse)}
-    gaps = tuple(negator for negator, _ in _negated(verse, wanted))
+    gaps = tuple(negator for negator, _ in negated(verse, wanted))
     if gaps and "nor" in negators.values():
         # "No joy nor rest" must not become "some joy nor rest".
         gaps = tuple(negators)

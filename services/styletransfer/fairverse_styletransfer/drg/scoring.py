@@ -25,7 +25,7 @@ _RETRIEVED_SYNTAX_WEIGHT = 1.8
 
 class PhraseScorer:
     def __init__(self, folder: Path) -> None:
-        self.meaning, self._syntax = WordSimilarity(), Substitutability.load(folder)
+        self.meaning, self.syntax = WordSimilarity(), Substitutability.load(folder)
         self.counterparts, self.forms = Counterparts.load(folder), PartsOfSpeech.load(folder)
 
     def __call__(self, old: Sequence[str], new: Sequence[str]) -> float:
@@ -33,7 +33,7 @@ class PhraseScorer:
         return sum(self._score(a, b) for a, b in zip(old, new, strict=True))
 
     def _score(self, old: str, new: str) -> float:
-        syntax, listed = self._syntax(old, new), self.counterparts.are_kin(old, new)
+        syntax, listed = self.syntax(old, new), self.counterparts.are_kin(old, new)
         if not listed and (syntax < _MIN_SYNTAX or not self.forms.are_shared(old, new)):
             return -math.inf
         for_meaning, for_syntax = _LISTED_WEIGHTS if listed else _WEIGHTS
@@ -44,6 +44,6 @@ class PhraseScorer:
         return np.hstack(
             [
                 _RETRIEVED_MEANING_WEIGHT**0.5 * self.meaning.vectors(phrases),
-                _RETRIEVED_SYNTAX_WEIGHT**0.5 * self._syntax.vectors(phrases),
+                _RETRIEVED_SYNTAX_WEIGHT**0.5 * self.syntax.vectors(phrases),
             ]
         )

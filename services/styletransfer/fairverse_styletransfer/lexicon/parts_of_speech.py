@@ -17,6 +17,8 @@ _BEFORE_A_VERB = frozenset(
 _BEFORE_NO_VERB = frozenset(
     "the a an my thy his their our your its of in with from by on at upon into".split()
 )
+_DETERMINERS = frozenset("the a an my thy his their our your its".split())
+_AFTER_A_NOUN = frozenset("of in on at is was are were that which has had".split())
 _BEFORE_AN_ADJECTIVE = frozenset("so too most very how am".split())
 _NEVER_BEFORE_A_NOUN = frozenset("alive asleep afraid awake aware".split())
 
@@ -44,9 +46,17 @@ class PartsOfSpeech:
             return bool(now & _ADJECTIVES) and new not in _NEVER_BEFORE_A_NOUN
         if "JJ" in was and before in _BEFORE_AN_ADJECTIVE:
             return bool(now & _ADJECTIVES)
+        if was & _NOUNS and self._is_a_head(words(cut.verse[:start]), words(cut.verse[end:])):
+            return bool(now & _NOUNS)
         if before in _BEFORE_NO_VERB and was - _VERBS:
             return bool(now - _VERBS) and new not in _NEVER_BEFORE_A_NOUN
         return True
+
+    def _is_a_head(self, before: list[str], after: list[str]) -> bool:
+        """Whether the gap ends a noun phrase, as in "the dreadful _ comes" or "of the _"."""
+        *_, second, first = ["", "", *before]
+        opens = first in _DETERMINERS or (second in _DETERMINERS and "JJ" in self._tags(first))
+        return opens and (not after or after[0] in _AFTER_A_NOUN or "VBZ" in self._tags(after[0]))
 
     def _wants_an_adjective(self, rest: str) -> bool:
         """Before a noun, or before "and" and another adjective."""

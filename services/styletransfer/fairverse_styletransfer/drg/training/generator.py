@@ -32,6 +32,7 @@ from fairverse_styletransfer.drg.rewriter import MARKERS
 from fairverse_styletransfer.drg.training.editor import edit_examples
 from fairverse_styletransfer.drg.training.lexicon import learn_counterparts, learn_forms
 from fairverse_styletransfer.drg.training.parallel import read_parallel
+from fairverse_styletransfer.lexicon.collocations import Collocations
 from fairverse_styletransfer.lexicon.counterparts import Counterparts
 from fairverse_styletransfer.lexicon.substitutability import Substitutability
 
@@ -134,6 +135,7 @@ def write_markers(
     cuts[Label.NEUTRAL] = [cut for cut in neutral if _is_trainable(cut)]
     indexes[Label.NEUTRAL] = MarkerIndex.learn(cuts[Label.NEUTRAL])
     Substitutability.learn(every).save(folder)
+    Collocations.learn(every).save(folder)
     learn_forms(every).save(folder)
     counterparts.save(folder)
     markers.save(folder)

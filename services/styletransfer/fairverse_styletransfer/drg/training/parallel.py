@@ -51,9 +51,9 @@ def align(verse: str, rewrite: str) -> Alignment | None:
     """None if the two are the same, or differ in punctuation."""
     old, new = _TOKEN.findall(fold(verse)), _TOKEN.findall(fold(rewrite))
     # `Cut.filled` makes an article agree, so "a" against "an" is no change.
-    keys = [["a" if token == "an" else token for token in own] for own in (old, new)]
-    placed, changed = list(old), set()
-    for kind, start, end, first, last in SequenceMatcher(None, *keys).get_opcodes():
+    was, now = (["a" if token == "an" else token for token in own] for own in (old, new))
+    placed, changed = list(old), set[int]()
+    for kind, start, end, first, last in SequenceMatcher(None, was, now).get_opcodes():
         if kind == "equal":
             continue
         if not all(map(WORD.fullmatch, old[start:end] + new[first:last])):
