@@ -134,11 +134,13 @@ class Editor:
     def _reworded(
         self, verses: Sequence[str], target: Label, strength: float, n: int, keep: Keep
     ) -> list[Rewrite]:
-        jobs = {
-            at: self._job(verse, score.label, target, keep)
-            for at, (verse, score) in enumerate(zip(verses, self._classify(verses), strict=True))
-            if score.label is not target and is_readable(verse)
+        sources = {
+            at: score.label
+            for at, score in enumerate(self._classify(verses))
+            if score.label is not target and is_readable(verses[at])
         }
+        self._scorer.meaning.prefetch(verses[at] for at in sources)
+        jobs = {at: self._job(verses[at], source, target, keep) for at, source in sources.items()}
         passes, left = _TO_NEUTRAL if target is Label.NEUTRAL else _TO_OPPOSITE, [*jobs.values()]
         for step in passes:
             threshold = step.threshold * 3 ** (0.5 - strength)
@@ -203,6 +205,7 @@ class Editor:
         """Adds to each job those of its candidates that the critic finds nearer the target."""
         texts = list({candidate.text: None for _, candidate, _ in proposals})
         scores = dict(zip(texts, self._classify(texts), strict=True)) if texts else {}
+        self._scorer.meaning.prefetch(texts)
         for job, candidate, trace in proposals:
             score = scores[candidate.text]
             if candidate.text not in job.found and moved_towards(job.source, score.label, target):

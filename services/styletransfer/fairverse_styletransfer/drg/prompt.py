@@ -12,6 +12,7 @@ from fairverse_styletransfer.drg.delete import Cut
 
 MOST_GAPS = 8
 RETRIEVED_FOR_EACH_GAP = 3
+_USUAL_LONGEST_EDIT = 24
 _GAP = re.compile(r"<extra_id_\d+>")
 _FILL = re.compile(r"[a-z]+(?:[ '-][a-z]+){0,5}")
 
@@ -44,7 +45,9 @@ def longest(tokens: Sequence[str]) -> int:
 
 def longest_edit(tokens: Sequence[str]) -> int:
     """The same for an `edit_question`, whose fills are about as long as what they replace."""
-    return 6 + (tokens[::-1].index("|") if "|" in tokens else len(tokens))
+    deleted = tokens[::-1].index("|") if "|" in tokens else len(tokens)
+    # Prompts are batched only with those of the same limit, so most share one.
+    return max(_USUAL_LONGEST_EDIT, 6 + deleted)
 
 
 def read_fills(output: str, cut: Cut) -> list[str] | None:

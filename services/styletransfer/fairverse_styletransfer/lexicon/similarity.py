@@ -1,12 +1,13 @@
 """Cosine similarity of MiniLM embeddings. Antonyms score high: "dark" is near "bright"."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from cachetools import LRUCache
 
+from fairverse.verse.text import words
 from fairverse_models.model_cache import cached_arrays
 from fairverse_models.runtime import Encoder, Vectors, compiled
 
@@ -38,6 +39,11 @@ class WordSimilarity:
             for phrase, vector in zip(missing, vectors, strict=True):
                 found[phrase] = self._cache[phrase] = vector / np.linalg.norm(vector)
         return np.stack([found[phrase] for phrase in phrases])
+
+    def prefetch(self, verses: Iterable[str]) -> None:
+        """Encodes their words in one batch, which is several times quicker than one at a time."""
+        if found := [word for verse in verses for word in words(verse)]:
+            self._encoded(found)
 
     def __call__(self, old: str, new: str) -> float:
         first, second = self.vectors([old, new])
