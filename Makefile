@@ -8,7 +8,7 @@ PYTEST := PATH="$(if $(wildcard $(TOOLS)/bin),$(TOOLS)/bin:)$$PATH" $(BIN)/pytes
 LAYERS := test-unit test-integration test-browser test-build
 
 .DEFAULT_GOAL := help
-.PHONY: help install tools run test $(LAYERS) test-cluster lint format protos check-protos snapshot released-files dashboards images deploy audit bundle judge quality bench
+.PHONY: help install tools run test $(LAYERS) test-cluster lint format protos check-protos snapshot released-files dashboards codemirror images deploy audit bundle judge quality bench
 
 help: ## List the everyday tasks
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -73,6 +73,9 @@ released-files: install ## Remake the files of earlier releases that the tests o
 
 dashboards: install ## Regenerate the Grafana dashboards
 	$(BIN)/python k8s/monitoring/dashboards.py k8s/monitoring/dashboards
+
+codemirror: ## Rebuild the composer's copy of CodeMirror; needs Node.js
+	cd services/gateway/codemirror && npm ci --ignore-scripts && npm run build
 
 images: ## Build the CPU images with BUILDER; its flags go in ARGS, and a registry's prefix in PREFIX
 	for name in gateway sentiment styletransfer retrieval generator; do \
