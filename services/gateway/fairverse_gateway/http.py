@@ -60,7 +60,11 @@ _EVENTS_RESPONSE = {
     "content": {_EVENTS: {"schema": {"type": "string"}}},
 }
 _CODES = {404: "NOT_FOUND", 405: "UNIMPLEMENTED", 413: "RESOURCE_EXHAUSTED"}
-_PAGE_POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
+# CodeMirror puts its styles in an element of its own.
+_PAGE_POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "frame-ancestors 'none'"
+)
 # After an upgrade, a browser must not mix cached scripts with new ones.
 _REVALIDATE = {"Cache-Control": "no-cache"}
 

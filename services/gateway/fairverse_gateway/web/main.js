@@ -1,47 +1,46 @@
-import { focusDesk, startDesk } from "./desk.js";
-import { byId, notify } from "./dom.js";
-import { copy, download } from "./export.js";
-import { adjust, canRedo, canUndo, poem, redo, startAgain, subscribe, undo } from "./poem.js";
-import { chosenPoets, startSettings } from "./settings.js";
-import { focusLine, startSheet } from "./sheet.js";
+// Starts the composer, and binds the keys that work anywhere in it.
+import { byId } from "./dom.js";
+import { startCurrent } from "./poem/current.js";
+import { focusEditor, redo, redrawMargins, startEditor, undo } from "./sheet/editor.js";
+import { showPoems, startPoemList } from "./sheet/poem_list.js";
+import { startPoets } from "./sheet/poets.js";
+import { startSaving } from "./sheet/saving.js";
+import { scanEvents, startScansion } from "./sheet/scansion.js";
+import { startSettings } from "./sheet/settings.js";
+import { startTheme } from "./theme.js";
+import { focusTool, startPanel } from "./tools/panel.js";
+import { startViewport } from "./viewport.js";
 
-function switchTheme() {
-  const preferred = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  adjust(({ settings }) => (settings.theme = (settings.theme ?? preferred) === "dark" ? "light" : "dark"));
-}
+/** By the key's position, as Option with a letter types another on a Mac. */
+const WITH_ALT = { KeyS: () => focusTool("lines"), KeyR: () => focusTool("rhymes"), KeyW: () => focusTool("rewrite"), KeyP: showPoems };
 
-function newPoem() {
-  startAgain();
-  notify("A new sheet. Undo brings the last poem back.");
-  focusLine();
-}
-
-for (const [id, action] of Object.entries({ undo, redo, copy, download, new: newPoem, theme: switchTheme })) {
-  byId(id).onclick = action;
+function actionFor({ key, code, altKey, ctrlKey, metaKey, shiftKey, target }) {
+  if (key === "Escape") return focusEditor;
+  if (altKey) return !ctrlKey && !metaKey && !shiftKey && WITH_ALT[code];
+  // A text field has an undo of its own.
+  if ((ctrlKey || metaKey) && !target.matches("input:not([type=checkbox])")) return { z: shiftKey ? redo : undo, y: redo }[key?.toLowerCase()];
 }
 
 addEventListener("keydown", (event) => {
-  if ((event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "z") {
-    (event.shiftKey ? redo : undo)();
-    if (!["title", "about"].includes(event.target.id)) focusLine();
-  } else if (event.altKey && event.code === "KeyS") {
-    focusDesk();
-  } else if (event.key === "Escape") {
-    focusLine();
-  } else {
-    return;
-  }
+  const action = !event.defaultPrevented && !event.isComposing && !document.querySelector("dialog[open]") && actionFor(event);
+  if (!action) return;
   event.preventDefault();
+  action();
 });
 
-subscribe(() => {
-  byId("undo").disabled = !canUndo();
-  byId("redo").disabled = !canRedo();
-  document.documentElement.dataset.theme = poem.settings.theme ?? "";
-});
+byId("undo").onclick = undo;
+byId("redo").onclick = redo;
+for (const close of document.querySelectorAll("dialog .close")) close.onclick = () => close.closest("dialog").close();
+scanEvents.addEventListener("change", redrawMargins);
+
+startTheme();
+startCurrent();
+startEditor();
 startSettings();
-startSheet();
-startDesk();
-focusLine();
-// The desk reports a server that is down, and asks again.
-chosenPoets().catch(() => {});
+startPoets();
+startSaving();
+startPoemList();
+startScansion();
+startPanel();
+startViewport();
+focusEditor();
