@@ -29,6 +29,7 @@ from fairverse.serving.rpc import calls
 from fairverse.serving.rpc.calls import Call
 from fairverse.serving.rpc.server import report_bug
 from fairverse.serving.rpc.wire import adapter, validated
+from fairverse_gateway.examples import EXAMPLES
 from fairverse_gateway.handler import Gateway
 
 _JSON, _EVENTS = "application/json", "text/event-stream"
@@ -248,6 +249,9 @@ def _describe(app: FastAPI, path: str, call: Call[Any, Any], summary: str) -> No
         ],
         operation_id=call.name,
         summary=summary,
+        openapi_extra={"requestBody": {"content": {_JSON: {"example": EXAMPLES[path]}}}}
+        if path in EXAMPLES
+        else None,
     )
 
 
