@@ -87,5 +87,10 @@ def downloaded(page, name):
 
 
 def violations(page):
-    found = Axe().run(page).response["violations"]
-    return [(own["id"], [node["target"] for node in own["nodes"]]) for own in found]
+    """Every rule of axe-core that the page breaks. The script is large, so it is loaded once."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    return page.evaluate(
+        """async () => (await axe.run({ resultTypes: ["violations"] })).violations
+             .map(({ id, nodes }) => [id, nodes.map((node) => node.target)])"""
+    )

@@ -8,6 +8,14 @@ from rig import program
 
 expect.set_options(timeout=30_000)
 CLIPBOARD = ["clipboard-read", "clipboard-write"]
+START_AFRESH = """async () => {
+  const modules = ["current", "format", "library"].map((name) => import(`/web/poem/${name}.js`));
+  const [{ open }, { newPoem }, { add }] = await Promise.all(modules);
+  document.querySelector("dialog[open]")?.close();
+  document.querySelector("#tab-lines").click();
+  open(add(newPoem()));
+  document.querySelector(".cm-content").focus();
+}"""
 
 
 @pytest.fixture(scope="package")
@@ -41,35 +49,45 @@ def shared_profile(browser, scripted_gateway):
 
 
 @contextmanager
-def tab_in(profile):
-    """The test fails if a script throws in any of the profile's tabs."""
+def no_script_errors(profile):
     errors = []
 
     def record(found):
         errors.append(found.error)
 
     profile.on("weberror", record)
-    yield profile.new_page()
-    for tab in profile.pages:
-        tab.close()
+    yield
     profile.remove_listener("weberror", record)
     assert errors == []
 
 
 @pytest.fixture
 def unopened(shared_profile, address):
-    """A blank tab, with nothing stored."""
-    with tab_in(shared_profile) as tab:
+    """A blank tab, with nothing stored. No other tab of the profile is open."""
+    with no_script_errors(shared_profile):
+        tab = shared_profile.new_page()
         shared_profile.new_cdp_session(tab).send(
             "Storage.clearDataForOrigin", {"origin": address, "storageTypes": "local_storage"}
         )
         yield tab
+        for opened in shared_profile.pages:
+            opened.close()
+
+
+@pytest.fixture(scope="module")
+def shared_tab(shared_profile):
+    with shared_profile.new_page() as tab:
+        tab.goto("/")
+        yield tab
 
 
 @pytest.fixture
-def page(unopened):
-    unopened.goto("/")
-    return unopened
+def page(shared_tab, models):
+    """A new poem in a tab that the module's tests share, as loading the page is most of a test."""
+    with no_script_errors(shared_tab.context):
+        shared_tab.evaluate(START_AFRESH)
+        yield shared_tab
+        shared_tab.unroute_all(behavior="ignoreErrors")
 
 
 @pytest.fixture
@@ -82,6 +100,6 @@ def private(browser, address, screen):
     """A blank tab in a profile of its own, for a test that sets the clock or the `screen`."""
     with (
         browser.new_context(base_url=address, permissions=CLIPBOARD, **screen) as profile,
-        tab_in(profile) as tab,
+        no_script_errors(profile),
     ):
-        yield tab
+        yield profile.new_page()

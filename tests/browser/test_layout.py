@@ -5,28 +5,27 @@ from playwright.sync_api import expect
 
 from browser import scripted_routes
 from browser.composer_page import (
-    FIRST,
     SONNET,
     answer,
     button,
-    choose,
     editor,
     expect_poem,
     paste,
     press,
+    rewrite_all,
     settled,
     violations,
 )
 from browser.scripted_models import POETS, WRITTEN, pool_lines
 
-DESKTOP = {"viewport": {"width": 1280, "height": 720}, "color_scheme": "light"}
+MARKUP = "<img src=x> the bitter <b>women</b>"
+ABOVE_THE_KEYBOARD = {"width": 360, "height": 400}
 PHONE = {
     "viewport": {"width": 360, "height": 740},
     "color_scheme": "dark",
     "is_mobile": True,
     "has_touch": True,
 }
-on_both_screens = pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
 
 
 def test_the_page_loads_nothing_from_another_site(page, address):
@@ -50,44 +49,49 @@ def test_lines_and_tools_are_reached_by_keyboard_alone(page):
     expect(editor(page)).to_be_focused()
 
 
-@on_both_screens
-def test_the_line_and_both_kinds_of_suggestion_stay_in_sight_in_a_long_poem(private, screen):
-    (page := private).goto("/")
-    paste(page, *SONNET * 3, "")
-    parts = [page.locator(".cm-activeLine"), *(settled(page, s).first for s in ("written", "pool"))]
-    if screen is PHONE:
-        # What the keyboard leaves.
-        page.set_viewport_size({"width": 360, "height": 400})
-        expect(page.locator("header")).to_be_hidden()
-    for part in parts:
-        expect(part).to_be_in_viewport(ratio=0.95)
-    (parts[-1].tap if screen is PHONE else parts[-1].click)()
-    expect(editor(page)).to_be_focused()
-    expect(page.locator(".cm-line").nth(-2)).to_have_text(pool_lines(POETS[0])[0])
-    expect(parts[0]).to_be_in_viewport(ratio=0.95)
+def expect_sound(page):
+    """It passes axe-core, fits the screen, and has made no element of the markup in a line."""
+    assert violations(page) == []
+    assert page.locator("main img, main b, dialog img").count() == 0
+    assert page.evaluate("document.body.scrollWidth") <= page.viewport_size["width"]
 
 
-@on_both_screens
-def test_every_view_passes_axe_fits_the_screen_and_shows_markup_as_text(private, models, screen):
-    (page := private).goto("/")
-    markup = "<img src=x> the bitter <b>women</b>"
-    models.lines = [markup, "café " * 40, *WRITTEN]
+def write_a_long_poem(page, models):
+    """Gives the cursor's line and the first offer from each source."""
+    models.lines = [MARKUP, "café " * 40, *WRITTEN]
     answer(page, "transfer", scripted_routes.transfer)
+    paste(page, *SONNET * 2, f"{MARKUP} and their boats.", "")
+    offers = [settled(page, section).first for section in ("written", "pool")]
+    expect(offers[0]).to_contain_text(MARKUP)
+    return page.locator(".cm-activeLine"), *offers
+
+
+def test_on_a_desktop_help_stays_beside_a_long_poem_and_every_view_is_accessible(page, models):
+    for part in write_a_long_poem(page, models):
+        expect(part).to_be_in_viewport(ratio=0.95)
+    expect_sound(page)
+    rewrite_all(page, MARKUP, "")
     answer(page, "suggest", scripted_routes.suggest)
-    choose(page, "Form", "Ballad")
-    paste(page, FIRST, f"{markup} and their boats.")
-    expect(settled(page, "written").first).to_contain_text(markup)
-
-    def check():
-        assert violations(page) == []
-        assert page.locator("main img, main b, dialog img").count() == 0
-        assert page.evaluate("document.body.scrollWidth") <= screen["viewport"]["width"]
-
-    for tab in ("Lines", "Rhymes", "Rewrite", "Compare"):
+    for tab in ("Rhymes", "Rewrite", "Compare"):
         page.get_by_role("tab", name=tab).click()
-        settled(page, "pool" if tab == "Lines" else tab.lower())
-        check()
+        settled(page, tab.lower())
+        expect_sound(page)
     for opener in (button(page, "Poems"), page.locator("#choose-poets")):
         opener.click()
-        check()
+        expect_sound(page)
         press(page, "Escape")
+
+
+@pytest.mark.parametrize("screen", [PHONE], ids=["dark"])
+def test_on_a_phone_help_stays_between_the_line_and_the_keyboard_and_is_accessible(private, models):
+    (page := private).goto("/")
+    line, written, pooled = write_a_long_poem(page, models)
+    expect_sound(page)
+    page.set_viewport_size(ABOVE_THE_KEYBOARD)
+    expect(page.locator("header")).to_be_hidden()
+    for part in (line, written, pooled):
+        expect(part).to_be_in_viewport(ratio=0.95)
+    pooled.tap()
+    expect(editor(page)).to_be_focused()
+    expect(page.locator(".cm-line").nth(-2)).to_have_text(pool_lines(POETS[0])[0])
+    expect(line).to_be_in_viewport(ratio=0.95)

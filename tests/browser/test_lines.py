@@ -1,6 +1,5 @@
 """Lines from the pool and from the generator."""
 
-import pytest
 from playwright.sync_api import expect
 
 from browser.composer_page import (
@@ -168,15 +167,15 @@ def test_three_poets_at_most_are_chosen_and_others_stand_in_for_one_with_too_few
     expect(status(page, "pool")).to_be_empty()
 
 
-@pytest.mark.parametrize(("unmet", "name"), [("metre", "the metre"), ("rhyme_with", "the rhyme")])
-def test_when_no_line_fits_the_pool_says_what_it_gives_up(page, models, unmet, name):
-    models.fits = lambda _, request: not getattr(request, unmet)
+def test_when_no_line_fits_the_pool_says_what_it_gives_up(page, models):
     choose(page, "Form", "Limerick")
-    paste(page, FIRST, "")
-    expect(status(page, "pool")).to_have_text(
-        f"No line fits, so these, from any poet, ignore {name}."
-    )
-    expect(settled(page, "pool")).to_have_count(9)
+    for unmet, name, verse in [("metre", "the metre", FIRST), ("rhyme_with", "the rhyme", SECOND)]:
+        models.fits = lambda _, request, unmet=unmet: not getattr(request, unmet)
+        rewrite_all(page, verse, "")
+        expect(status(page, "pool")).to_have_text(
+            f"No line fits, so these, from any poet, ignore {name}."
+        )
+        expect(settled(page, "pool")).to_have_count(9)
 
 
 def test_a_generator_that_is_loading_is_asked_again_and_one_that_fails_leaves_its_lines(

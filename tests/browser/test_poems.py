@@ -25,6 +25,13 @@ from released import FILES
 RELEASED = read_json(FILES / "poem.json")
 
 
+@pytest.fixture
+def page(unopened):
+    """These tests read the storage, so each starts with none."""
+    unopened.goto("/")
+    return unopened
+
+
 def titles(page):
     return page.locator("#poem-list .title")
 

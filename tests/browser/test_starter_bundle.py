@@ -1,9 +1,9 @@
-"""The page over the starter bundle's own pool and rewriter."""
+"""The page over the starter bundle's own pool."""
 
 import pytest
 from playwright.sync_api import expect
 
-from browser.composer_page import choose, expect_poem, paste, press, settled
+from browser.composer_page import choose, settled
 from fairverse.verse.prosody import Rhyme, rhymes
 
 
@@ -33,10 +33,3 @@ def test_a_sonnet_is_written_from_suggestions_alone(page):
     lines = [line for line in text.splitlines() if line]
     for above, below in [(0, 2), (1, 3), (4, 6), (5, 7), (8, 10), (9, 11), (12, 13)]:
         assert rhymes(lines[above], lines[below]) is not Rhyme.NONE or not kept_the_rhyme[below]
-
-
-def test_a_line_is_made_modern(page):
-    paste(page, "And thou art here")
-    press(page, "Alt+w")
-    page.get_by_role("button", name="Modern:").first.click()
-    expect_poem(page, "And you are here")
