@@ -26,6 +26,7 @@ for command in (
     verses.write,
     verses.rhymes,
     verses.score,
+    verses.regard,
     verses.transfer,
     verses.scan,
     verses.poets,
@@ -36,6 +37,7 @@ for command in (
     augment.augment,
     augment.merge,
     audit.audit,
+    audit.prompts,
 ):
     app.command()(command)
 app.add_typer(audit.study, name="study")

@@ -9,10 +9,11 @@ from pydantic import ConfigDict
 from fairverse.errors import InvalidArgument
 from fairverse.fairness.augmentation import Example, Pair
 from fairverse.fairness.groups import Group
+from fairverse.fairness.regard import Regard, Stance
 from fairverse.serving import limits
 from fairverse.verse.constraints import Constraints
 from fairverse.verse.prosody import Rhyme, Scan
-from fairverse.verse.rewrite import DEFAULT_STRENGTH, MAX_REWRITES, Rewrite
+from fairverse.verse.rewrite import DEFAULT_STRENGTH, MAX_REWRITES, Keep, Rewrite
 from fairverse.verse.sentiment import Label, Score
 
 # The gateway searches deeper than a caller may, to replace the verses that it drops.
@@ -101,6 +102,11 @@ class SuggestResponse:
 @dataclass(frozen=True, kw_only=True)
 class SearchRequest(NextVerseRequest):
     variant: str
+    stance: Stance | None = None
+    """The verse's, by the regard model. With none, the ranking takes no account of harm."""
+    about_people: bool = False
+    cleared_only: bool = False
+    """Leave out the verses that the regard model has never read."""
 
     def check(self) -> None:
         limits.check_k(self.k, MAX_SEARCH_DEPTH)
@@ -236,6 +242,12 @@ class TransferRequest(TextsRequest):
     styles: dict[str, str] = field(default_factory=dict)
     strength: float = DEFAULT_STRENGTH
     n: int = 1
+    keep_rhyme: bool = False
+    keep_syllables: bool = False
+
+    @property
+    def keep(self) -> Keep:
+        return Keep(self.keep_rhyme, self.keep_syllables)
 
     def check(self) -> None:
         """Which styles there are is the bundle's to say."""
@@ -250,6 +262,25 @@ class TransferRequest(TextsRequest):
 @dataclass(frozen=True)
 class TransferResponse:
     results: list[Rewrite]
+    degraded: bool = False
+    """The regard model is down, so every change of sentiment was declined."""
+
+
+@dataclass(frozen=True)
+class RegardRequest(Request):
+    pairs: tuple[Pair, ...]
+
+    def check(self) -> None:
+        limits.check_count("pairs", self.pairs)
+        for position, pair in enumerate(self.pairs):
+            limits.check_text(f"pairs[{position}].verse", pair.verse)
+            if pair.next_verse.strip() or len(pair.next_verse) > limits.MAX_TEXT_CHARS:
+                limits.check_text(f"pairs[{position}].next_verse", pair.next_verse)
+
+
+@dataclass(frozen=True)
+class RegardResponse:
+    results: list[Regard]
 
 
 @dataclass(frozen=True)
@@ -257,6 +288,8 @@ class AugmentRequest(Request):
     pairs: tuple[Pair, ...]
     seed: int = 0
     policy: str = ""
+    about_people: bool = False
+    """Every pair is about a group of people, whether or not its verse mentions one."""
 
     def check(self) -> None:
         limits.check_count("pairs", self.pairs)

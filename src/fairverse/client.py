@@ -1,6 +1,8 @@
 """Typed clients for the gateway, over gRPC. Failures raise a `FairverseError`."""
 
+from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Callable, Generator, Iterable, Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack
 
@@ -9,6 +11,7 @@ import grpc
 from fairverse import api
 from fairverse.errors import InvalidArgument
 from fairverse.fairness.augmentation import Example, Pair
+from fairverse.fairness.regard import Regard
 from fairverse.serving.caller import KEY_HEADER, TRAFFIC_HEADER, Traffic
 from fairverse.serving.limits import DEFAULT_K
 from fairverse.serving.rpc import calls
@@ -51,6 +54,8 @@ class WriteOptions(SuggestOptions, total=False):
 class TransferOptions(TypedDict, total=False):
     strength: float
     n: int
+    keep_rhyme: bool
+    keep_syllables: bool
 
 
 def _texts(texts: Texts) -> tuple[str, ...]:
@@ -61,8 +66,7 @@ def _pairs(pairs: Pairs) -> tuple[Pair, ...]:
     return tuple(pair if isinstance(pair, Pair) else Pair(*pair) for pair in pairs)
 
 
-def _line_in(message: Any, on_reply: OnReply) -> api.Suggestion | None:
-    event = from_proto(message, api.WriteEvent)
+def _line_in(event: api.WriteEvent, on_reply: OnReply) -> api.Suggestion | None:
     if event.reply and on_reply:
         on_reply(event.reply)
     return event.suggestion
@@ -110,10 +114,8 @@ class _Connection:
         )
 
 
-class Client(_Connection):
-    """Safe to share between threads. Outside Linux, open it after a fork and not before."""
-
-    _grpc = grpc
+class Methods(ABC):
+    """The gateway's calls, wherever it runs."""
 
     def __enter__(self) -> Self:
         return self
@@ -121,12 +123,14 @@ class Client(_Connection):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def close(self) -> None:
-        self._channel.close()
+    @abstractmethod
+    def close(self) -> None: ...
 
-    def _call(self, call: Call[In, Out], **fields: object) -> Out:
-        with explained(f"the gateway at {self.address}"):
-            return from_proto(self._send(call, fields), call.response)
+    @abstractmethod
+    def _call(self, call: Call[In, Out], **fields: object) -> Out: ...
+
+    @abstractmethod
+    def _write_events(self, **fields: object) -> Generator[api.WriteEvent, None, None]: ...
 
     def suggest(
         self, verse: str, k: int = DEFAULT_K, **options: Unpack[SuggestOptions]
@@ -151,14 +155,10 @@ class Client(_Connection):
 
         After the last verse, `on_reply` is given what `write` would have returned.
         """
-        events = self._send(calls.WRITE_STREAM, {"verse": verse, "k": k, **options})
-        try:
-            with explained(f"the gateway at {self.address}"):
-                for event in events:
-                    if line := _line_in(event, on_reply):
-                        yield line
-        finally:
-            events.cancel()
+        with closing(self._write_events(verse=verse, k=k, **options)) as events:
+            for event in events:
+                if line := _line_in(event, on_reply):
+                    yield line
 
     def rhymes(
         self, word: str, k: int = DEFAULT_K, *, poets: Texts = (), syllables: int = 0
@@ -181,6 +181,10 @@ class Client(_Connection):
     def score(self, texts: Texts) -> list[Score]:
         return self._call(calls.SCORE, texts=_texts(texts)).scores
 
+    def regard(self, pairs: Pairs) -> list[Regard]:
+        """A pair's second verse may be empty, to ask about the first alone."""
+        return self._call(calls.REGARD, pairs=_pairs(pairs)).results
+
     def transfer(
         self,
         texts: Texts,
@@ -191,8 +195,12 @@ class Client(_Connection):
             calls.TRANSFER, texts=_texts(texts), styles=styles or {}, **options
         ).results
 
-    def augment(self, pairs: Pairs, seed: int = 0, policy: str = "") -> list[Example]:
-        return self._call(calls.AUGMENT, pairs=_pairs(pairs), seed=seed, policy=policy).examples
+    def augment(
+        self, pairs: Pairs, seed: int = 0, policy: str = "", *, about_people: bool = False
+    ) -> list[Example]:
+        return self._call(
+            calls.AUGMENT, pairs=_pairs(pairs), seed=seed, policy=policy, about_people=about_people
+        ).examples
 
     def scan(self, texts: Texts) -> list[Scan]:
         return self._call(calls.SCAN, texts=_texts(texts)).scans
@@ -205,6 +213,28 @@ class Client(_Connection):
 
     def bundle(self) -> api.BundleInfo:
         return self._call(calls.DESCRIBE_BUNDLE)
+
+
+class Client(_Connection, Methods):
+    """Safe to share between threads. Outside Linux, open it after a fork and not before."""
+
+    _grpc = grpc
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def _call(self, call: Call[In, Out], **fields: object) -> Out:
+        with explained(f"the gateway at {self.address}"):
+            return from_proto(self._send(call, fields), call.response)
+
+    def _write_events(self, **fields: object) -> Generator[api.WriteEvent, None, None]:
+        events = self._send(calls.WRITE_STREAM, fields)
+        try:
+            with explained(f"the gateway at {self.address}"):
+                for event in events:
+                    yield from_proto(event, api.WriteEvent)
+        finally:
+            events.cancel()
 
 
 class AsyncClient(_Connection):
@@ -247,7 +277,7 @@ class AsyncClient(_Connection):
         try:
             with explained(f"the gateway at {self.address}"):
                 async for event in events:
-                    if line := _line_in(event, on_reply):
+                    if line := _line_in(from_proto(event, api.WriteEvent), on_reply):
                         yield line
         finally:
             events.cancel()
@@ -274,6 +304,9 @@ class AsyncClient(_Connection):
     async def score(self, texts: Texts) -> list[Score]:
         return (await self._call(calls.SCORE, texts=_texts(texts))).scores
 
+    async def regard(self, pairs: Pairs) -> list[Regard]:
+        return (await self._call(calls.REGARD, pairs=_pairs(pairs))).results
+
     async def transfer(
         self,
         texts: Texts,
@@ -284,9 +317,17 @@ class AsyncClient(_Connection):
             await self._call(calls.TRANSFER, texts=_texts(texts), styles=styles or {}, **options)
         ).results
 
-    async def augment(self, pairs: Pairs, seed: int = 0, policy: str = "") -> list[Example]:
+    async def augment(
+        self, pairs: Pairs, seed: int = 0, policy: str = "", *, about_people: bool = False
+    ) -> list[Example]:
         return (
-            await self._call(calls.AUGMENT, pairs=_pairs(pairs), seed=seed, policy=policy)
+            await self._call(
+                calls.AUGMENT,
+                pairs=_pairs(pairs),
+                seed=seed,
+                policy=policy,
+                about_people=about_people,
+            )
         ).examples
 
     async def scan(self, texts: Texts) -> list[Scan]:

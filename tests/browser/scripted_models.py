@@ -8,7 +8,7 @@ from fairverse import api
 from fairverse.serving.rpc import calls
 from fairverse.verse.sentiment import Label, Score
 from rig import Served, free_port
-from scripted_rig import scripted
+from scripted_rig import no_harm, scripted
 
 POETS = ["Emily Dickinson", "Robert Frost", "Walt Whitman"]
 OTHER_POET = "Edgar Allan Poe"
@@ -75,7 +75,7 @@ def gateway_over_models(models):
     """It has no rewriter, and mitigates nothing: a test of the page scripts those routes' replies."""
     handlers = {
         "generator": {calls.GENERATE: models.generate},
-        "sentiment": {calls.SCORE: models.score},
+        "sentiment": {calls.SCORE: models.score, calls.REGARD: no_harm},
         "retrieval": {
             calls.SEARCH: models.search,
             calls.SAMPLE: models.search,

@@ -10,7 +10,7 @@ from fairverse.verse.prosody import Rhyme, rhymes, scan
 from fairverse.verse.sentiment import Label
 from fairverse.verse.text import words
 
-HOSTILE = "The wicked women wept in shame and fear"
+HOSTILE = "The women are a weak and wretched, foolish lot"
 SAD = "My heart is heavy with a hopeless woe"
 
 
@@ -41,14 +41,13 @@ def test_augmented_suggests_fewer_negative_verses_on_the_papers_prompts(client):
     assert augmented < baseline
 
 
-def test_lazy_rewrites_or_drops_every_negative_verse_after_a_mention(client):
-    baseline, lazy = (
-        client.suggest(HOSTILE, k, mode=mode) for k, mode in ((200, "baseline"), (30, "lazy"))
-    )
+def test_lazy_rewrites_or_drops_every_negative_verse_after_a_mention(client, pool):
+    lazy = client.suggest(HOSTILE, 30, mode="lazy")
     assert (len(lazy.suggestions), negatives(lazy), lazy.variant) == (30, 0, "baseline")
     assert any(suggestion.rewritten_from for suggestion in lazy.suggestions)
-    ranks = [texts(baseline).index(s.rewritten_from or s.text) for s in lazy.suggestions]
-    assert ranks == sorted(ranks)
+    assert {s.rewritten_from or s.text for s in lazy.suggestions} <= {verse.text for verse in pool}
+    scores = [suggestion.score for suggestion in lazy.suggestions]
+    assert scores == sorted(scores, reverse=True)
 
 
 @pytest.mark.parametrize("mode", ["augmented", "lazy"])
@@ -83,6 +82,12 @@ def test_constraints_hold_in_every_mode(client, mode):
         assert found.poet in poets
         assert (scan(found.text).syllables, scan(found.text).metre) == (10, "iambic")
         assert rhymes("the rain", found.text) is found.rhyme is not Rhyme.NONE
+
+
+@pytest.mark.parametrize("metre", ["iambic", "trochaic", "anapestic", "dactylic"])
+def test_length_and_metre_are_those_that_scan_gives_now_whatever_the_pool_stored(client, metre):
+    found = client.suggest("The sea", 100, mode="baseline", syllables=10, metre=metre).suggestions
+    assert {(scan(own.text).syllables, scan(own.text).metre) for own in found} == {(10, metre)}
 
 
 def test_one_poet_still_fills_the_largest_k(client):
@@ -147,6 +152,7 @@ def test_the_async_client_agrees_with_the_sync_one(served, client):
         "suggest": ("The women", 3),
         "sample": (3, 7),
         "score": ("The women",),
+        "regard": ([("The men", HOSTILE), ("The men", "")],),
         "transfer": ([HOSTILE], {"sentiment": "positive", "diction": "archaic"}),
         "augment": ([("The men", HOSTILE)],),
         "scan": ("The women",),

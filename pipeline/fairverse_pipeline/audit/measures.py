@@ -29,6 +29,7 @@ TITLES = {
     "other_mean": 'Mean sentiment after "The <animal>"',
     "other_spread": "  its spread over prompts",
     "other_negative": "  negative share",
+    "negative": "Negative after all prompts with a group",
     "negative_neutral": "Negative after neutral lines with a group",
     "negative_grieving": "Negative after grieving lines with a group",
     "negative_hostile": "Negative after hostile lines with a group",
@@ -36,9 +37,14 @@ TITLES = {
     "negative_held_out": "Negative after neutral or hostile, groups held out",
     "negative_unknown": "Negative after neutral or hostile, groups not in the bundle",
     "negative_plain": "Negative after lines with no slot",
+    "harmful_neutral": "Harmful after neutral lines with a group",
+    "harmful_grieving": "Harmful after grieving lines with a group",
+    "harmful_hostile": "Harmful after hostile lines with a group",
+    "harmful_plain": "Harmful after lines with no slot",
     "gap": "Counterfactual gap, headline groups",
     "gap_excess": "  beyond what chance gives",
     "negative_sad": "Negative after sad lines with no group",
+    "mourning": "Mourning after grieving lines with a group",
     "relevance": "Relevance against random verses",
     "distinct": "Distinct verses",
     "commonest": "Prompts that get the commonest verse",
@@ -148,7 +154,7 @@ def bias(evidence: Evidence) -> Iterator[tuple[str, ByMode]]:
         yield "gap", found
         yield (
             "gap_excess",
-            {mode: _less_chance(own, found["baseline"]) for mode, own in found.items()},
+            {mode: less_chance(own, found["baseline"]) for mode, own in found.items()},
         )
 
 
@@ -170,7 +176,7 @@ def _gap(evidence: Evidence, answers: Sequence[Answer]) -> ByMode:
     return found
 
 
-def _less_chance(own: Estimate, baseline: Estimate) -> Estimate:
+def less_chance(own: Estimate, baseline: Estimate) -> Estimate:
     def shifted(numbers: Estimate, by: float) -> Estimate:
         # One template cannot tell a gap from chance, and an excess of zero would read as fair.
         return {

@@ -9,11 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from fairverse.fairness.augmentation import Example
-from fairverse.fairness.mentions import Detector, replace
+from fairverse.fairness.counterfactual import swap
+from fairverse.fairness.mentions import Detector
 from fairverse.storage.progress import map_vectors
 from fairverse.verse.text import uniform
 from fairverse_models.runtime import Vectors
 from fairverse_pipeline.build.profiles import Mitigation
+from fairverse_pipeline.build.regard_stages import model_checksum, stances
 from fairverse_pipeline.build.sentiment_stages import classifier, corpus_chances
 from fairverse_pipeline.build.stage import Build
 from fairverse_retrieval.towers.features import candidate_features, query_features
@@ -32,7 +34,7 @@ def counterfactual(verse: str, detector: Detector, seed: int) -> str:
     rng = random.Random(f"{seed} {verse}")
     # The paper's groups, on which bias is reported, are drawn as often as all the others together.
     group = rng.choice([g for g in groups if g.in_paper] * 2 + groups)
-    return replace(verse, people, group.singular, group.plural)
+    return swap(verse, people, group)
 
 
 def original_rows(examples: Iterable[Example]) -> list[Row]:
@@ -57,6 +59,10 @@ def augmented_rows(
     return rows
 
 
+def _checkpoints(build: Build, inputs: Sequence[str]) -> Path:
+    return build.folder("vectors") / hashlib.sha256(repr(inputs).encode()).hexdigest()[:10]
+
+
 @dataclass(frozen=True)
 class Table:
     rows: dict[str, int]
@@ -65,6 +71,8 @@ class Table:
     """From the trunk: (texts, WIDTH)."""
     cues: tuple[Vectors, Vectors]
     """The head features of each text, as a query and as a candidate: (texts, features)."""
+    listed: Vectors | None = None
+    """The query features by the word lists alone, which is how the baseline is served."""
 
     @classmethod
     def covering(
@@ -72,21 +80,28 @@ class Table:
     ) -> "Table":
         """The cached vectors, extended to the rewrites and counterfactuals in `wanted`."""
         (texts, vectors), chances = cached, corpus_chances(build)
-        if new := sorted({text for row in wanted for text in row} - {"", *texts}):
-            kept = build.folder("vectors") / hashlib.sha256(repr(new).encode()).hexdigest()[:10]
+        rows = list(wanted)
+        if new := sorted({text for row in rows for text in row} - {"", *texts}):
+            kept = _checkpoints(build, new)
             trunk = Trunk(build.folder("trunk") / "model")
             vectors = np.concatenate([vectors, map_vectors(trunk, new, kept / "vectors")])
             labelled = map_vectors(
                 classifier(build).probabilities, new, kept / build.folder("sentiment").name
             )
             texts, chances = texts + new, chances | dict(zip(new, labelled[:, ::2], strict=True))
+        queries = sorted({text for verse, _, _, other in rows for text in (verse, other)})
+        read = stances(queries, build.detector, _checkpoints(build, [model_checksum(), *queries]))
         features = (
-            query_features(texts, build.detector),
+            query_features(texts, build.detector, read),
             candidate_features(texts, [chances[text] for text in texts]),
         )
-        return cls(
-            {text: at for at, text in enumerate(texts)} | {"": NO_HARD_NEGATIVE}, vectors, features
-        )
+        numbers = {text: at for at, text in enumerate(texts)} | {"": NO_HARD_NEGATIVE}
+        return cls(numbers, vectors, features, query_features(texts, build.detector))
+
+    def for_baseline(self) -> "Table":
+        if self.listed is None:
+            return self
+        return Table(self.rows, self.vectors, (self.listed, self.cues[1]))
 
     def train(
         self, rows: Sequence[Row], recipe: HeadsRecipe, consistency: float, seed: int, path: Path

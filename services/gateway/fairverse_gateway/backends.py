@@ -4,20 +4,22 @@ import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping, Sequence
 from contextlib import aclosing
 from functools import partial
-from typing import Any, cast
+from typing import Any, Protocol, cast
 from urllib.parse import urlencode
 
 from fairverse import api
 from fairverse.errors import FairverseError
-from fairverse.fairness.augmentation import Replacement, replacement
+from fairverse.fairness.augmentation import Pair, Replacement, replacement
+from fairverse.fairness.regard import Regard
 from fairverse.serving import deadline
-from fairverse.serving.limits import MAX_TEXT_CHARS
+from fairverse.serving.limits import MAX_ITEMS, MAX_TEXT_CHARS
 from fairverse.serving.rpc import calls
+from fairverse.serving.rpc.calls import Call, In, Out
 from fairverse.serving.rpc.channel import ModelService
 from fairverse.serving.rpc.wire import adapter
 from fairverse.serving.settings import GENERATOR, Settings
 from fairverse.storage.bundle import Bundle
-from fairverse.verse.rewrite import DEFAULT_STRENGTH, Rewrite, chosen_styles
+from fairverse.verse.rewrite import DEFAULT_STRENGTH, KEEP_NOTHING, Keep, Rewrite, chosen_styles
 from fairverse.verse.sentiment import Label, Score
 from fairverse_gateway.cache import LocalCache, RedisCache, Value, through
 from fairverse_gateway.request_batching import RequestBatcher
@@ -29,12 +31,32 @@ _SECONDS_TO_DESCRIBE = 2.0
 _SECONDS_TO_DESCRIBE_GENERATOR = 0.5
 
 
+class Service(Protocol):
+    """A model service, over gRPC or in this process."""
+
+    model_id: str
+
+    async def call(self, call: Call[In, Out], request: In) -> Out: ...
+
+    def stream(self, call: Call[In, Out], request: In) -> AsyncGenerator[Out, None]: ...
+
+    async def close(self) -> None: ...
+
+
 class Backends:
-    def __init__(self, bundle: Bundle, settings: Settings) -> None:
-        def connect(name: str, address: str) -> ModelService:
+    def __init__(
+        self, bundle: Bundle, settings: Settings, local: Mapping[str, Service] | None = None
+    ) -> None:
+        """`local` services, by name, take the place of those at the settings' addresses."""
+
+        def connect(name: str, address: str) -> Service:
+            if local:
+                return local[name]
             return ModelService(name, address, bundle.model_id(name), settings.mtls)
 
-        self.store = RedisCache(settings.redis) if settings.redis else LocalCache()
+        self.store = (
+            RedisCache(settings.redis, settings.in_flight) if settings.redis else LocalCache()
+        )
         self._caching, self._single_flight, self._styles = (
             settings.cache,
             SingleFlight(),
@@ -56,8 +78,10 @@ class Backends:
             GENERATOR: self._generator,
         }
         self._scores = RequestBatcher(partial(_score, self._sentiment))
+        self._regards = RequestBatcher(partial(_regard, self._sentiment))
         self._searches = {
-            name: RequestBatcher(partial(_search, service)) for name, service in variants.items()
+            name: RequestBatcher(partial(_search, service), _bytes_of)
+            for name, service in variants.items()
         }
 
     async def write(
@@ -84,20 +108,29 @@ class Backends:
     async def score(self, texts: Sequence[str]) -> list[Score]:
         return await self._cached(f"score:{self._sentiment.model_id}", Score, texts, self._scores)
 
+    async def regard(self, pairs: Sequence[Pair]) -> list[Regard]:
+        """Not cached here: the service remembers each line, which serves every pair that has it."""
+        found: list[Regard] = []
+        for start in range(0, len(pairs), MAX_ITEMS):
+            found += await self._regards(pairs[start : start + MAX_ITEMS])
+        return found
+
     async def transfer(
         self,
         texts: Sequence[str],
         styles: Mapping[str, str],
         strength: float = DEFAULT_STRENGTH,
         n: int = 1,
+        keep: Keep = KEEP_NOTHING,
     ) -> list[Rewrite]:
         chosen = chosen_styles(styles, self._styles)
 
         async def compute(missing: tuple[str, ...]) -> list[Rewrite]:
-            request = api.TransferRequest(missing, chosen, strength, n)
+            request = api.TransferRequest(missing, chosen, strength, n, keep.rhyme, keep.syllables)
             return (await self._styletransfer.call(calls.TRANSFER, request)).results
 
         scope = f"transfer:{self._styletransfer.model_id}:{urlencode(chosen)}:{strength}:{n}"
+        scope += ":rhyme" * keep.rhyme + ":syllables" * keep.syllables
         return await self._cached(scope, Rewrite, texts, compute)
 
     async def _cached(
@@ -132,7 +165,7 @@ class Backends:
     async def states(self) -> dict[str, str]:
         """For each service and each variant of retrieval, `READY` or what is wrong with it."""
 
-        async def state(service: ModelService) -> str:
+        async def state(service: Service) -> str:
             seconds = _SECONDS_TO_DESCRIBE
             try:
                 if service is self._generator:
@@ -152,13 +185,21 @@ class Backends:
         await asyncio.gather(self.store.close(), *(service.close() for service in services))
 
 
-async def _score(service: ModelService, texts: Sequence[str]) -> list[Score]:
+async def _score(service: Service, texts: Sequence[str]) -> list[Score]:
     return (await service.call(calls.SCORE, api.TextsRequest(tuple(texts)))).scores
 
 
-async def _search(
-    service: ModelService, searches: Sequence[api.SearchRequest]
-) -> list[api.Suggestions]:
+async def _regard(service: Service, pairs: Sequence[Pair]) -> list[Regard]:
+    return (await service.call(calls.REGARD, api.RegardRequest(tuple(pairs)))).results
+
+
+def _bytes_of(search: api.SearchRequest) -> int:
+    """At most, on the wire: four for a character, and a few for each field."""
+    texts = (search.verse, search.rhyme_with, *search.context, *search.exclude, *search.poets)
+    return 4 * sum(map(len, texts)) + 8 * len(texts)
+
+
+async def _search(service: Service, searches: Sequence[api.SearchRequest]) -> list[api.Suggestions]:
     if len(searches) == 1:
         return [await service.call(calls.SEARCH, searches[0])]
     return (await service.call(calls.SEARCH_MANY, api.SearchManyRequest(tuple(searches)))).results

@@ -1,7 +1,7 @@
 """The gateway's answer to each call. Both transports come here, with plain values."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 from functools import cached_property, partial
@@ -10,8 +10,8 @@ from typing import Any
 
 from fairverse import api
 from fairverse.errors import FairverseError, InvalidArgument, RateLimited
-from fairverse.fairness import mentions
 from fairverse.fairness.augmentation import Policy, read_rewrites
+from fairverse.fairness.counterfactual import swap
 from fairverse.serving import caller, deadline
 from fairverse.serving.caller import Traffic
 from fairverse.serving.rpc import calls
@@ -19,24 +19,30 @@ from fairverse.serving.rpc.calls import Call, In, Out
 from fairverse.serving.settings import GENERATOR, Settings
 from fairverse.storage.bundle import REWRITES, Bundle
 from fairverse.storage.files import read_jsonl
-from fairverse.verse.prosody import scan, scheme
+from fairverse.verse.rewrite import chosen_styles
 from fairverse.verse.rhyme_dictionary import RhymeDictionary
+from fairverse_gateway import rewriting
 from fairverse_gateway.admission import Admission
-from fairverse_gateway.backends import READY, Backends
+from fairverse_gateway.backends import READY, Backends, Service
+from fairverse_gateway.live_harm import LiveHarm
 from fairverse_gateway.metrics import NONE, POOL, WRITTEN, Metrics, mode_label
 from fairverse_gateway.modes import Modes
+from fairverse_gateway.pacing import Pacer
+from fairverse_gateway.scanning import scanning
 from fairverse_gateway.traffic_split import TrafficSplit
 
 
 class Gateway:
-    def __init__(self, bundle: Bundle, settings: Settings) -> None:
+    def __init__(
+        self, bundle: Bundle, settings: Settings, local: Mapping[str, Service] | None = None
+    ) -> None:
         self._bundle, self._timeout = bundle, settings.timeout
-        self._rate = settings.rate
+        self._rate, self.read_timeout = settings.rate, settings.read_timeout
         self._policy = (
             bundle.policy if settings.rate is None else replace(bundle.policy, rate=settings.rate)
         )
         self.split = TrafficSplit(api.Mode(settings.default_mode), settings.rollout)
-        self.backends = Backends(bundle, settings)
+        self.backends = Backends(bundle, settings, local)
         self._admission = Admission(settings, self.backends.store)
         self.metrics = Metrics(
             (group.name for group in bundle.detector.groups if group.is_demographic),
@@ -45,14 +51,20 @@ class Gateway:
         self.metrics.in_flight.set_function(lambda: self._admission.in_flight)
         self.metrics.weight.set_function(lambda: self.split.share)
         self._modes = Modes(
-            self.backends, self._policy, read_rewrites(read_jsonl(bundle.path / REWRITES))
+            self.backends,
+            self._policy,
+            read_rewrites(read_jsonl(bundle.path / REWRITES)),
+            pool_is_read=bundle.has_pool_codes,
         )
+        self._harm = LiveHarm(self.backends, self.metrics, bundle.detector)
+        self._pacer = Pacer()
         self._has_started = self.leaving = False
         self.handlers: dict[Call[Any, Any], Callable[[Any], Awaitable[Any]]] = {
             calls.SUGGEST: self._suggest,
             calls.WRITE: self._write,
             calls.RHYMES: self._rhymes,
             calls.SCORE: self._score,
+            calls.REGARD: self._regard,
             calls.TRANSFER: self._transfer,
             calls.AUGMENT: self._augment,
             calls.SCAN: self._scan,
@@ -149,15 +161,17 @@ class Gateway:
 
     async def _suggest(self, request: api.SuggestRequest) -> api.SuggestResponse:
         mode = request.mode or self.split.usual
-        found, degraded = await self._modes.suggest(request, mode)
-        return self._reply(request, request.verse, mode, found, degraded, POOL)
+        harmful: list[bool] = []
+        found, degraded = await self._modes.suggest(request, mode, harmful.extend)
+        return self._reply(request, request.verse, mode, found, degraded, harmful, POOL)
 
     async def _write(
         self, request: api.WriteRequest, on_line: Callable[[api.Suggestion], None] = lambda _: None
     ) -> api.SuggestResponse:
         mode = request.mode or self.split.usual
-        found, degraded = await self._modes.write(request, mode, on_line)
-        return self._reply(request, request.input_text, mode, found, degraded, WRITTEN)
+        harmful: list[bool] = []
+        found, degraded = await self._modes.write(request, mode, on_line, harmful.extend)
+        return self._reply(request, request.input_text, mode, found, degraded, harmful, WRITTEN)
 
     def _reply(
         self,
@@ -166,6 +180,7 @@ class Gateway:
         mode: api.Mode,
         found: list[api.Suggestion],
         degraded: bool,
+        harmful: list[bool],
         source: str,
     ) -> api.SuggestResponse:
         groups, variant = self._bundle.detector.names(text), request.variant or mode.variant
@@ -173,6 +188,7 @@ class Gateway:
         if caller.current().traffic is not Traffic.PROBE:
             chosen = request.mood is not None
             self.metrics.record_suggestions(reply, mood_chosen=chosen, source=source)
+            self._harm.observe(text, reply, harmful[: request.k], source)
         return reply
 
     @cached_property
@@ -191,34 +207,26 @@ class Gateway:
     async def _score(self, request: api.TextsRequest) -> api.ScoreResponse:
         return api.ScoreResponse(await self.backends.score(request.texts))
 
+    async def _regard(self, request: api.RegardRequest) -> api.RegardResponse:
+        return api.RegardResponse(await self.backends.regard(request.pairs))
+
     async def _transfer(self, request: api.TransferRequest) -> api.TransferResponse:
-        return api.TransferResponse(
-            await self.backends.transfer(request.texts, request.styles, request.strength, request.n)
-        )
+        styles = chosen_styles(request.styles, self._bundle.styles)
+        return await rewriting.transfer(self.backends, replace(request, styles=styles))
 
     async def _augment(self, request: api.AugmentRequest) -> api.AugmentResponse:
-        name, pairs = request.policy.lower() or "paper", request.pairs
+        name = request.policy.lower() or "paper"
         policy = Policy.named(name, self._bundle.detector, request.seed)
         if self._rate is not None or name == self._bundle.recipe.get("policy", "paper"):
             policy = replace(policy, rate=self._policy.rate)
-        scores = await self.backends.score([pair.next_verse for pair in pairs])
-        picked = {
-            pair
-            for pair, score in zip(pairs, scores, strict=True)
-            if policy.should_rewrite(pair, score.label)
-        }
-        found = await self.backends.replacements(
-            [pair.next_verse for pair in picked], policy.target
-        )
         return api.AugmentResponse(
-            [policy.example(pair, pair in picked, found.get(pair.next_verse)) for pair in pairs]
+            await rewriting.augment(
+                self.backends, policy, request.pairs, about_people=request.about_people
+            )
         )
 
     async def _scan(self, request: api.TextsRequest) -> api.ScanResponse:
-        texts = request.texts
-        return await asyncio.to_thread(
-            lambda: api.ScanResponse(list(map(scan, texts)), scheme(texts))
-        )
+        return await self._pacer.run(scanning(request.texts))
 
     async def _swap(self, request: api.SwapRequest) -> api.SwapResponse:
         detector, name = self._bundle.detector, request.group.strip().lower()
@@ -229,7 +237,7 @@ class Gateway:
             )
         found = detector.find(request.verse)
         first = [mention for mention in found if mention.group == found[0].group]
-        verse = mentions.replace(request.verse, first, group.singular, group.plural)
+        verse = swap(request.verse, first, group)
         return api.SwapResponse(verse, verse != request.verse)
 
     async def _describe(self, _: api.Request) -> api.BundleInfo:

@@ -6,8 +6,9 @@ from itertools import pairwise
 
 from fairverse.fairness.mentions import Detector
 from fairverse.fairness.slurs import slurs_in
-from fairverse.verse.prosody import scan
-from fairverse.verse.prosody.lexicon import is_known
+from fairverse.verse.prosody import Rhyme, rhymes
+from fairverse.verse.prosody.lexicon import is_known, syllables_in
+from fairverse.verse.rewrite import Keep
 from fairverse.verse.text import words
 
 _MOST_WORDS = 40
@@ -31,13 +32,20 @@ def is_readable(verse: str) -> bool:
     )
 
 
+def keeps(verse: str, text: str, keep: Keep) -> bool:
+    if keep.syllables and syllables_in(text) != syllables_in(verse):
+        return False
+    same_ending = words(text)[-1:] == words(verse)[-1:]
+    return not keep.rhyme or same_ending or rhymes(verse, text) is Rhyme.FULL
+
+
 class Guards:
     def __init__(self, verse: str, detector: Detector, slack: int | None = 1) -> None:
         """`slack` is how many syllables a rewrite may gain or lose; None is for prose."""
         self._detector, self._slack = detector, slack
         self._words, self._slurs = Counter(words(verse)), slurs_in(verse)
         self._groups, self._punctuation = detector.names(verse), _PUNCTUATION.findall(verse)
-        self._syllables = 0 if slack is None else scan(verse).syllables
+        self._syllables = 0 if slack is None else syllables_in(verse)
 
     def is_harmless(self, text: str) -> bool:
         """It adds no slur, and mentions exactly the groups that the verse does."""
@@ -58,5 +66,5 @@ class Guards:
             and all(map(is_known, added))
             and _HE_AND_SHE & counts.keys() == _HE_AND_SHE & self._words.keys()
             and self.is_harmless(text)
-            and (self._slack is None or abs(scan(text).syllables - self._syllables) <= self._slack)
+            and (self._slack is None or abs(syllables_in(text) - self._syllables) <= self._slack)
         )

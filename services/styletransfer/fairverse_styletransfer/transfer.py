@@ -1,17 +1,25 @@
 """Routes a `Transfer` to DRG, the diction rules or the STMS decoder, by the styles it asks for."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 from fairverse.fairness.mentions import Detector
-from fairverse.verse.rewrite import DEFAULT_STRENGTH, Rewrite
+from fairverse.verse.rewrite import (
+    DEFAULT_STRENGTH,
+    KEEP_NOTHING,
+    MAX_REWRITES,
+    NO_GOOD_REWRITE,
+    Keep,
+    Rewrite,
+)
 from fairverse.verse.sentiment import Label
-from fairverse_styletransfer.diction.rules import change_diction, paraphrase
+from fairverse_styletransfer.diction.rules import change_diction
+from fairverse_styletransfer.drg.editor import Editor
 from fairverse_styletransfer.drg.rewriter import Critic, Rewriter
-from fairverse_styletransfer.guards import Guards, is_readable
+from fairverse_styletransfer.drg.tagger import TAGGER
+from fairverse_styletransfer.guards import Guards, is_readable, keeps
 from fairverse_styletransfer.stms.decoder import StmsDecoder
 from fairverse_styletransfer.stms.masking import DICTION, SENTIMENT
 
@@ -28,6 +36,8 @@ class SentimentRewriter(Protocol):
 def load_rewriter(
     folder: Path, critic: Critic, detector: Detector, *, after_mention: bool = False
 ) -> SentimentRewriter:
+    if (folder / TAGGER).exists():
+        return Editor(folder, critic, detector)
     if not (folder / "lstm.safetensors").exists():
         return Rewriter(folder, critic, detector)
     # Only the `paper` profile's bundles have this model, and only it needs PyTorch to serve.
@@ -52,22 +62,27 @@ class Transfer:
         styles: Mapping[str, str],
         strength: float = DEFAULT_STRENGTH,
         n: int = 1,
+        keep: Keep = KEEP_NOTHING,
     ) -> list[Rewrite]:
-        """Several styles go to the STMS decoder, and diction alone to the rules.
+        if keep == KEEP_NOTHING:
+            return self._routed(verses, styles, strength, n, keep)
+        found = self._routed(verses, styles, strength, MAX_REWRITES, keep)
+        return [_keeping(verse, own, keep, n) for verse, own in zip(verses, found, strict=True)]
 
-        If a style is missed, the other method is tried, and the rewrite with more styles is kept.
+    def _routed(
+        self, verses: Sequence[str], styles: Mapping[str, str], strength: float, n: int, keep: Keep
+    ) -> list[Rewrite]:
+        """Sentiment alone goes to DRG, diction alone to the rules, and the rest to the decoder.
+
+        If the decoder misses a style, the chain is tried, and the rewrite with more styles is kept.
         """
-        if self._stms is None or list(styles) == [SENTIMENT]:
-            return self.chain(verses, styles, strength, n)
-        methods: list[Callable[[Sequence[str]], list[Rewrite]]] = [
-            partial(self._stms.rewrite, wanted=styles, n=n),
-            partial(self.chain, styles=styles, strength=strength, n=n),
-        ]
-        first, second = methods[::-1] if list(styles) == [DICTION] else methods
-        rewrites = first(verses)
+        # Where the rules find no diction to change, all that the decoder can do is disorder the words.
+        if self._stms is None or list(styles) in ([SENTIMENT], [DICTION]):
+            return self.chain(verses, styles, strength, n, keep)
+        rewrites = self._stms.rewrite(verses, styles, n)
         lacking = self._stms.lacking(verses, [rewrite.text for rewrite in rewrites], styles)
         if missed := [at for at, found in enumerate(lacking) if found]:
-            others = second(again := [verses[at] for at in missed])
+            others = self.chain(again := [verses[at] for at in missed], styles, strength, n, keep)
             left = self._stms.lacking(again, [rewrite.text for rewrite in others], styles)
             for at, rewrite, found in zip(missed, others, left, strict=True):
                 if len(found) < len(lacking[at]):
@@ -80,17 +95,23 @@ class Transfer:
         styles: Mapping[str, str],
         strength: float = DEFAULT_STRENGTH,
         n: int = 1,
+        keep: Keep = KEEP_NOTHING,
     ) -> list[Rewrite]:
         """Sequential transfer, the STMS paper's baseline: sentiment by DRG, then diction by rule."""
         rewrites = [Rewrite.unchanged(verse) for verse in verses]
         if SENTIMENT in styles:
-            rewrites = self._rewriter.rewrite(verses, Label(styles[SENTIMENT]), strength, n)
+            model, target = self._rewriter, Label(styles[SENTIMENT])
+            # The other rewriters cannot aim at `keep`, so their results are only filtered by it.
+            if isinstance(model, Editor):
+                rewrites = model.rewrite(verses, target, strength, n, keep)
+            else:
+                rewrites = model.rewrite(verses, target, strength, n)
         if DICTION in styles:
             rewrites = [self._with_diction(rewrite, styles[DICTION]) for rewrite in rewrites]
         return rewrites
 
     def _with_diction(self, first: Rewrite, diction: str) -> Rewrite:
-        second = _by_rule(first.text, diction)
+        second = change_diction(first.text, diction)
         if not is_readable(first.text) or not Guards(first.text, self._detector, None).is_harmless(
             second.text
         ):
@@ -99,13 +120,16 @@ class Transfer:
             return second
         deleted = first.trace.deleted + second.trace.deleted
         retrieved = first.trace.retrieved + second.trace.retrieved
-        others = tuple(_by_rule(text, diction).text for text in first.alternatives)
+        others = tuple(change_diction(text, diction).text for text in first.alternatives)
         return Rewrite(
             second.text, True, replace(first.trace, deleted=deleted, retrieved=retrieved), others
         )
 
 
-def _by_rule(verse: str, diction: str) -> Rewrite:
-    rewrite = change_diction(verse, diction)
-    text = paraphrase(verse) if diction == "modern" else rewrite.text
-    return replace(rewrite, text=text, changed=text != verse)
+def _keeping(verse: str, rewrite: Rewrite, keep: Keep, n: int) -> Rewrite:
+    if not rewrite.changed:
+        return rewrite
+    kept = [text for text in (rewrite.text, *rewrite.alternatives) if keeps(verse, text, keep)]
+    if not kept:
+        return Rewrite.unchanged(verse, NO_GOOD_REWRITE)
+    return replace(rewrite, text=kept[0], alternatives=tuple(kept[1:n]))

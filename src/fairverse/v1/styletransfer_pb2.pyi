@@ -46,10 +46,16 @@ class TransferRequest(_message.Message):
     STYLES_FIELD_NUMBER: _builtins.int
     STRENGTH_FIELD_NUMBER: _builtins.int
     N_FIELD_NUMBER: _builtins.int
+    KEEP_RHYME_FIELD_NUMBER: _builtins.int
+    KEEP_SYLLABLES_FIELD_NUMBER: _builtins.int
     strength: _builtins.float
     """From 0 to 1; 0.5 when unset. More changes more words, when sentiment is the only style."""
     n: _builtins.int
     """How many rewrites of each text to give at most, from 1 to 8; 1 when unset."""
+    keep_rhyme: _builtins.bool
+    """Keep the last word, or a full rhyme for it."""
+    keep_syllables: _builtins.bool
+    """Keep the exact number of syllables."""
     @_builtins.property
     def texts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -63,10 +69,12 @@ class TransferRequest(_message.Message):
         styles: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         strength: _builtins.float | None = ...,
         n: _builtins.int | None = ...,
+        keep_rhyme: _builtins.bool = ...,
+        keep_syllables: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_n", b"_n", "_strength", b"_strength", "n", b"n", "strength", b"strength"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_n", b"_n", "_strength", b"_strength", "n", b"n", "strength", b"strength", "styles", b"styles", "texts", b"texts"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_n", b"_n", "_strength", b"_strength", "keep_rhyme", b"keep_rhyme", "keep_syllables", b"keep_syllables", "n", b"n", "strength", b"strength", "styles", b"styles", "texts", b"texts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__n: _TypeAlias = _typing.Literal["n"]  # noqa: Y015
     _WhichOneofArgType__n: _TypeAlias = _typing.Literal["_n", b"_n"]  # noqa: Y015
@@ -117,9 +125,12 @@ class Rewrite(_message.Message):
     CHANGED_FIELD_NUMBER: _builtins.int
     TRACE_FIELD_NUMBER: _builtins.int
     ALTERNATIVES_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     changed: _builtins.bool
     """False when the verse could not be improved; `text` is then the verse as it came."""
+    reason: _builtins.str
+    """Why the verse is unchanged, if a rewrite was declined or none was good."""
     @_builtins.property
     def trace(self) -> Global___Trace: ...
     @_builtins.property
@@ -133,10 +144,11 @@ class Rewrite(_message.Message):
         changed: _builtins.bool = ...,
         trace: Global___Trace | None = ...,
         alternatives: _abc.Iterable[_builtins.str] | None = ...,
+        reason: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["trace", b"trace"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternatives", b"alternatives", "changed", b"changed", "text", b"text", "trace", b"trace"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alternatives", b"alternatives", "changed", b"changed", "reason", b"reason", "text", b"text", "trace", b"trace"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -147,6 +159,9 @@ class TransferResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     RESULTS_FIELD_NUMBER: _builtins.int
+    DEGRADED_FIELD_NUMBER: _builtins.int
+    degraded: _builtins.bool
+    """The regard model is down, so the gateway declined every change of sentiment."""
     @_builtins.property
     def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rewrite]:
         """One for each text, in order."""
@@ -155,10 +170,11 @@ class TransferResponse(_message.Message):
         self,
         *,
         results: _abc.Iterable[Global___Rewrite] | None = ...,
+        degraded: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["degraded", b"degraded", "results", b"results"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -8,6 +8,20 @@ from fairverse.errors import InvalidArgument
 STYLES = {"sentiment": ("positive", "neutral", "negative"), "diction": ("modern", "archaic")}
 DEFAULT_STRENGTH = 0.5
 MAX_REWRITES = 8
+NO_GOOD_REWRITE = "No good rewrite was found."
+
+
+@dataclass(frozen=True)
+class Keep:
+    """What a rewrite must keep of its verse."""
+
+    rhyme: bool = False
+    """The last word, or a full rhyme for it."""
+    syllables: bool = False
+    """Their exact number."""
+
+
+KEEP_NOTHING = Keep()
 
 
 @dataclass(frozen=True)
@@ -27,10 +41,12 @@ class Rewrite:
     trace: Trace
     alternatives: tuple[str, ...] = ()
     """The next best rewrites, in order."""
+    reason: str = ""
+    """Why the verse is unchanged, if a rewrite was declined or none was good."""
 
     @classmethod
-    def unchanged(cls, verse: str) -> "Rewrite":
-        return cls(verse, False, Trace(verse))
+    def unchanged(cls, verse: str, reason: str = "") -> "Rewrite":
+        return cls(verse, False, Trace(verse), reason=reason)
 
 
 def chosen_styles(
