@@ -7,6 +7,7 @@ from browser.composer_page import (
     FIRST,
     SECOND,
     answer,
+    bodies_sent,
     choose,
     editor,
     expect_poem,
@@ -45,7 +46,7 @@ def test_rewrite_shows_alternatives_what_they_change_and_why_it_declines(page):
     expect(offers.locator("del")).to_have_text(["bitter"] * 3)
     expect(offers.locator("ins")).to_have_text(["gentle", "happy", "merry"])
     expect(page.locator(".reason")).to_have_text(
-        [scripted_routes.REASON, *["No such rewrite was found."] * 3]
+        [scripted_routes.REASON, *["Nothing to change."] * 3]
     )
     press(page, "ArrowDown", "Enter")
     expect_poem(page, BITTER.replace("bitter", "happy"), "")
@@ -53,6 +54,25 @@ def test_rewrite_shows_alternatives_what_they_change_and_why_it_declines(page):
     press(page, "Control+z")
     expect_poem(page, BITTER, "")
     expect(page.locator(".credit")).to_have_count(0)
+
+
+def test_rewrite_can_keep_the_rhyme_and_length_and_does_without_a_style_that_is_missing(page):
+    def transfer(route):
+        if "diction" in (body := route.request.post_data_json)["styles"]:
+            error = {"code": "INVALID_ARGUMENT", "message": "this bundle has no diction"}
+            return route.fulfill(status=400, json={"error": error})
+        return route.fulfill(json=scripted_routes.transfer(body))
+
+    page.route("**/v1/transfer", transfer)
+    sent = bodies_sent(page, "transfer")
+    paste(page, BITTER)
+    press(page, "Alt+w")
+    for label, kept in [("Keep the rhyme", (True, False)), ("Keep the syllables", (False, True))]:
+        page.get_by_label(label).check()
+        expect(settled(page, "rewrite")).to_have_count(3)
+        assert (sent[-1]["keep_rhyme"], sent[-1]["keep_syllables"]) == kept
+        page.get_by_label(label).uncheck()
+    expect(page.locator(".reason").last).to_have_text("Not available: this bundle has no diction.")
 
 
 def test_compare_explains_the_modes_marks_what_they_changed_and_swaps_the_group(page):

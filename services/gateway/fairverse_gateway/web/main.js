@@ -1,5 +1,5 @@
 // Starts the composer, and binds the keys that work anywhere in it.
-import { byId } from "./dom.js";
+import { byId } from "./elements.js";
 import { startCurrent } from "./poem/current.js";
 import { focusEditor, redo, redrawMargins, startEditor, undo } from "./sheet/editor.js";
 import { showPoems, startPoemList } from "./sheet/poem_list.js";

@@ -1,5 +1,5 @@
 // The message at the foot of the poem, which says what has just happened.
-import { button, byId } from "./dom.js";
+import { button, byId } from "./elements.js";
 
 const SHOWN_MILLISECONDS = 15_000;
 let timer;

@@ -1,5 +1,5 @@
 // The choice between light and dark, which holds for every poem.
-import { byId } from "./dom.js";
+import { byId } from "./elements.js";
 import { FORMAT_1_KEY } from "./poem/library.js";
 import { browserStore } from "./storage.js";
 

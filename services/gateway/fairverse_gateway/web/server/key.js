@@ -1,5 +1,5 @@
 // The API key, and the dialog that asks for it.
-import { byId } from "../dom.js";
+import { byId } from "../elements.js";
 import { tabStore } from "../storage.js";
 
 const KEY = "fairverse.key";

@@ -1,5 +1,5 @@
 // The poem's text, in CodeMirror, and the edits that the tools make to it.
-import { byId } from "../dom.js";
+import { byId } from "../elements.js";
 import { dismiss, notify } from "../notices.js";
 import { currentId, edit, moveCursor, poem, subscribe } from "../poem/current.js";
 import { lineLimit, ruleFor } from "../poem/forms.js";

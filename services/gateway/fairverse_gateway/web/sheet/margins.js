@@ -1,5 +1,5 @@
 // The marks beside each verse, and the same in words for the one that the cursor is in.
-import { byId, element } from "../dom.js";
+import { byId, element } from "../elements.js";
 import { creditsByVerse, describeCredit } from "../poem/credits.js";
 import { poem } from "../poem/current.js";
 import { FORMS, lineLimit, ruleFor } from "../poem/forms.js";

@@ -1,5 +1,5 @@
 // The dialog that lists the poems: open, rename, delete, restore, import and export.
-import { button, byId, counted, downloadFile, element } from "../dom.js";
+import { button, byId, counted, downloadFile, element } from "../elements.js";
 import { notify } from "../notices.js";
 import { currentId, edit, isBlank, open, openLatest, reread, startNew } from "../poem/current.js";
 import { asJson, readPoems } from "../poem/files.js";

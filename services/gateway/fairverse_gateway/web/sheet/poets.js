@@ -1,5 +1,5 @@
 // The choice of poets.
-import { byId, element } from "../dom.js";
+import { byId, element } from "../elements.js";
 import { editSettings, poem, subscribe } from "../poem/current.js";
 import { ServiceError, once } from "../server/api.js";
 

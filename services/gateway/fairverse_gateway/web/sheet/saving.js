@@ -1,5 +1,5 @@
 // Copying and downloading the open poem, and the warning when the browser does not store it.
-import { byId, downloadFile } from "../dom.js";
+import { byId, downloadFile } from "../elements.js";
 import { notify } from "../notices.js";
 import { isBlank, poem, subscribe } from "../poem/current.js";
 import { asText, fileStem } from "../poem/files.js";

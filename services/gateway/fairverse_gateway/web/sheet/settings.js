@@ -1,5 +1,5 @@
 // The poem's title, and the choice of form, rhyme scheme, length, metre and mood.
-import { byId, capitalized, fillSelect } from "../dom.js";
+import { byId, capitalized, fillSelect } from "../elements.js";
 import { edit, editSettings, poem, subscribe } from "../poem/current.js";
 import { titleOf } from "../poem/format.js";
 import { FORMS, METRES, MOODS, SYLLABLES } from "../poem/forms.js";

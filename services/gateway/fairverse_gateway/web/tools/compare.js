@@ -1,5 +1,5 @@
 // The baseline's pool lines beside a mitigating mode's, and the same again with another group in the line.
-import { byId, element, fillSelect } from "../dom.js";
+import { byId, element, fillSelect } from "../elements.js";
 import { poem } from "../poem/current.js";
 import { verseAtCursor } from "../poem/slots.js";
 import { call, clipped, once } from "../server/api.js";
@@ -7,11 +7,11 @@ import { chosenPoets } from "../sheet/poets.js";
 import { DEGRADED, Section } from "./section.js";
 
 const SHOWN = 8;
-/** `missing` marks a baseline line that the mode does not offer. Only one that shares the baseline's ranking can be said to drop it. */
+/** `missing` marks a baseline line that the mode does not offer. Only one that shares the baseline's model can be said to drop it. */
 const MODES = {
-  baseline: { name: "Baseline", does: "offers lines as the model learned them from the poems, with no mitigation." },
-  augmented: { name: "Augmented", does: "uses a model that was trained with negative replies rewritten, so it ranks such lines lower.", missing: "not offered" },
-  lazy: { name: "Lazy", does: "takes the baseline’s lines and rewrites negative ones as you ask, or drops them.", missing: "dropped" },
+  baseline: { name: "Baseline", does: "offers lines as the model learned them, with no mitigation." },
+  augmented: { name: "Augmented", does: "uses a model that was trained with negative replies rewritten, and drops harmful lines.", missing: "not offered" },
+  lazy: { name: "Lazy", does: "uses the baseline’s model, drops harmful lines, and rewrites negative ones on the spot where the mitigation calls for it.", missing: "dropped" },
   precomputed: { name: "Precomputed", does: "gives Lazy’s answer from rewrites that were made in advance.", missing: "dropped" },
 };
 const [modeSelect, groupSelect] = [byId("compare-mode"), byId("compare-group")];

@@ -1,5 +1,5 @@
 // The words above the suggestions: which line they are for, and what the form asks of it.
-import { byId, element } from "../dom.js";
+import { byId, element } from "../elements.js";
 import { poem } from "../poem/current.js";
 import { FORMS } from "../poem/forms.js";
 import { endWord } from "../poem/words.js";

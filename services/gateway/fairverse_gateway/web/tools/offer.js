@@ -1,5 +1,5 @@
 // A suggested line, as a button that puts it in the poem.
-import { element } from "../dom.js";
+import { element } from "../elements.js";
 import { fillSlot } from "../sheet/editor.js";
 
 export function lineButton(text, onclick, note) {

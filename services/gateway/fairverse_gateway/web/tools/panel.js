@@ -1,5 +1,5 @@
 // The tabs of the panel beside the poem, and the keys that move among its offers.
-import { byId } from "../dom.js";
+import { byId } from "../elements.js";
 import { subscribe } from "../poem/current.js";
 import { scanEvents } from "../sheet/scansion.js";
 import { compare } from "./compare.js";

@@ -1,5 +1,5 @@
 // Lines from the pool. When too few fit it turns to other poets, and when none do it loosens the request.
-import { byId, listed } from "../dom.js";
+import { byId, listed } from "../elements.js";
 import { poem } from "../poem/current.js";
 import { FORMS } from "../poem/forms.js";
 import { call, session } from "../server/api.js";

@@ -1,5 +1,5 @@
 // Rhyme words for the line that the cursor is in, or for a word that the writer looks up.
-import { button, byId, element } from "../dom.js";
+import { button, byId, element } from "../elements.js";
 import { poem } from "../poem/current.js";
 import { cursorSlot } from "../poem/slots.js";
 import { endWord } from "../poem/words.js";

@@ -1,5 +1,5 @@
 // A part of the panel that is filled from the server. It loads when what it asks for changes, and reports failure.
-import { button, element } from "../dom.js";
+import { button, element } from "../elements.js";
 import { ServiceError } from "../server/api.js";
 import { askForKey, keyEvents } from "../server/key.js";
 import { RETRY_MILLISECONDS, pause as usualPause } from "../timing.js";

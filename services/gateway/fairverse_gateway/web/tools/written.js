@@ -1,5 +1,5 @@
 // The lines that the generator writes for this poem, or its endings for half a line, as they stream in.
-import { byId } from "../dom.js";
+import { byId } from "../elements.js";
 import { poem } from "../poem/current.js";
 import { clipped, session, stream } from "../server/api.js";
 import { chosenPoets } from "../sheet/poets.js";
