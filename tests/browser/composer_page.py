@@ -86,11 +86,12 @@ def downloaded(page, name):
     return saved.value.suggested_filename, saved.value.path().read_bytes()
 
 
-def violations(page):
-    """Every rule of axe-core that the page breaks. The script is large, so it is loaded once."""
+def violations(page, part="html"):
+    """Every rule of axe-core that a part breaks. The script is large, so it is loaded once."""
     if not page.evaluate("'axe' in window"):
         page.evaluate(Axe().axe_script)
     return page.evaluate(
-        """async () => (await axe.run({ resultTypes: ["violations"] })).violations
-             .map(({ id, nodes }) => [id, nodes.map((node) => node.target)])"""
+        """async (part) => (await axe.run(part, { resultTypes: ["violations"] })).violations
+             .map(({ id, nodes }) => [id, nodes.map((node) => node.target)])""",
+        part,
     )

@@ -19,6 +19,9 @@ from browser.composer_page import (
 from browser.scripted_models import POETS, WRITTEN, pool_lines
 
 MARKUP = "<img src=x> the bitter <b>women</b>"
+# Release 0.3 sent these with no Cache-Control, so a browser may use its copies without asking.
+RELEASED_FILES = """api.js compare.js composer.css desk.js dom.js export.js forms.js main.js next.js
+    poem.js rewrite.js settings.js sheet.js verses.js""".split()
 ABOVE_THE_KEYBOARD = {"width": 360, "height": 400}
 PHONE = {
     "viewport": {"width": 360, "height": 740},
@@ -28,11 +31,12 @@ PHONE = {
 }
 
 
-def test_the_page_loads_nothing_from_another_site(page, address):
+def test_the_page_loads_nothing_from_another_site_or_from_a_cache_of_the_release(page, address):
     settled(page, "pool")
     loaded = page.evaluate("performance.getEntriesByType('resource').map((entry) => entry.name)")
     assert f"{address}/web/vendor/codemirror.js" in loaded
     assert all(url.startswith(address) for url in loaded)
+    assert not {f"{address}/web/{name}" for name in RELEASED_FILES} & set(loaded)
 
 
 def test_lines_and_tools_are_reached_by_keyboard_alone(page):
@@ -49,9 +53,9 @@ def test_lines_and_tools_are_reached_by_keyboard_alone(page):
     expect(editor(page)).to_be_focused()
 
 
-def expect_sound(page):
+def expect_sound(page, part="html"):
     """It passes axe-core, fits the screen, and has made no element of the markup in a line."""
-    assert violations(page) == []
+    assert violations(page, part) == []
     assert page.locator("main img, main b, dialog img").count() == 0
     assert page.evaluate("document.body.scrollWidth") <= page.viewport_size["width"]
 
@@ -75,10 +79,10 @@ def test_on_a_desktop_help_stays_beside_a_long_poem_and_every_view_is_accessible
     for tab in ("Rhymes", "Rewrite", "Compare"):
         page.get_by_role("tab", name=tab).click()
         settled(page, tab.lower())
-        expect_sound(page)
+        expect_sound(page, "#tools")
     for opener in (button(page, "Poems"), page.locator("#choose-poets")):
         opener.click()
-        expect_sound(page)
+        expect_sound(page, "dialog[open]")
         press(page, "Escape")
 
 

@@ -64,7 +64,7 @@ def test_typing_a_line_costs_five_requests(private):
     page.on("request", lambda request: routes.append(request.url.rpartition("/")[2]))
     for key in FIRST:
         page.keyboard.type(key)
-        page.clock.run_for(400)
+        page.clock.fast_forward(400)
     page.clock.run_for(400)
     expect(page.locator(".count")).to_have_text("10")
     settled(page, "pool")

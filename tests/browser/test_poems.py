@@ -41,10 +41,10 @@ def open_poem(page, title):
     titles(page).filter(has_text=title).click()
 
 
-def import_files(page, files):
-    page.locator("#import-file").set_input_files(
-        [{"name": name, "mimeType": "", "buffer": data} for name, data in files.items()]
-    )
+def import_files(page, folder, files):
+    for name, data in files.items():
+        (folder / name).write_bytes(data)
+    page.locator("#import-file").set_input_files([folder / name for name in files])
 
 
 def stored(page):
@@ -210,7 +210,7 @@ def test_poems_that_the_browser_will_not_store_can_still_be_exported(unopened, r
     assert {poem["text"] for poem in exported["poems"]} == {FIRST, SECOND}
 
 
-def test_what_is_exported_is_imported_whole_and_only_once(page):
+def test_what_is_exported_is_imported_whole_and_only_once(page, tmp_path):
     choose(page, "Form", "Limerick")
     page.get_by_label("Title").fill("River Song")
     settled(page, "pool").first.click()
@@ -218,14 +218,16 @@ def test_what_is_exported_is_imported_whole_and_only_once(page):
     button(page, "Poems").click()
     name, exported = downloaded(page, "Export all")
     button(page, "Delete “River Song”").click()
-    import_files(page, {name: exported})
+    import_files(page, tmp_path, {name: exported})
     expect(page.locator("#poems-status")).to_have_text(f"{name}: 1 poem imported.")
     assert json.loads(exported)["format"] == 2
     assert (
         json.loads(exported)["poems"][0] in json.loads(downloaded(page, "Export all")[1])["poems"]
     )
     windows = "Café\r\n\r\nopen\r\n".encode("utf-16")
-    import_files(page, text | {"old.json": json.dumps(RELEASED).encode(), "Notes.txt": windows})
+    import_files(
+        page, tmp_path, text | {"old.json": json.dumps(RELEASED).encode(), "Notes.txt": windows}
+    )
     expect(page.locator("#poems-status")).to_contain_text("0 poems imported, 1 already here")
     assert sorted(titles(page).all_inner_texts()) == [
         "Notes",
@@ -237,7 +239,7 @@ def test_what_is_exported_is_imported_whole_and_only_once(page):
     expect_poem(page, "Café", "", "open")
 
 
-def test_a_bad_file_is_refused_with_the_reason_and_changes_nothing(page):
+def test_a_bad_file_is_refused_with_the_reason_and_changes_nothing(page, tmp_path):
     paste(page, FIRST)
     button(page, "Poems").click()
     before = stored(page)
@@ -255,7 +257,7 @@ def test_a_bad_file_is_refused_with_the_reason_and_changes_nothing(page):
             "its form cannot be read",
         ),
     }
-    import_files(page, {name: data for name, (data, _) in files.items()})
+    import_files(page, tmp_path, {name: data for name, (data, _) in files.items()})
     expect(page.locator("#poems-status")).to_have_text(
         " ".join(f"{name} was not imported: {reason}." for name, (_, reason) in files.items())
     )

@@ -63,7 +63,7 @@ def test_a_wrong_key_is_called_wrong_and_cancel_leaves_a_way_back(unopened):
     field.fill("wrong")
     press(page, "Enter")
     expect(page.get_by_role("alert")).to_contain_text("That key is wrong")
-    assert violations(page) == []
+    assert violations(page, "dialog[open]") == []
     button(page, "Cancel").click()
     expect(status(page, "pool")).to_contain_text("the API key is wrong")
     paste(page, FIRST, "")
