@@ -11,6 +11,6 @@ export function lineButton(text, onclick, note) {
 
 /** `slot` gives the place at the time of the click. `own` is the writer's opening that the line completes. */
 export function offer({ text, poet, rhyme }, slot, own = "") {
-  const note = element("small", {}, rhyme === "slant" && "near rhyme · ", `after ${poet}`);
+  const note = element("small", {}, rhyme === "slant" && "near rhyme · ", element("span", { className: "poet" }, `after ${poet}`));
   return lineButton(text, () => fillSlot(slot(), text, { text, poet, own }), note);
 }
