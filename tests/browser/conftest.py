@@ -6,7 +6,9 @@ from playwright.sync_api import expect, sync_playwright
 from browser.scripted_models import Models, gateway_over_models
 from rig import program
 
-expect.set_options(timeout=30_000)
+# On a busy machine, loading the page can outlast Playwright's 30 s.
+MILLISECONDS = 120_000
+expect.set_options(timeout=MILLISECONDS)
 CLIPBOARD = ["clipboard-read", "clipboard-write"]
 START_AFRESH = """async () => {
   const modules = ["current", "format", "library"].map((name) => import(`/web/poem/${name}.js`));
@@ -21,7 +23,9 @@ START_AFRESH = """async () => {
 @pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"))
+        yield playwright.chromium.launch(
+            executable_path=program("chromium"), args=["--disable-gpu"]
+        )
 
 
 @pytest.fixture(scope="package")
@@ -42,10 +46,16 @@ def address(scripted_gateway, models):
     return scripted_gateway[1]
 
 
+def new_profile(browser, address, **screen):
+    profile = browser.new_context(base_url=address, permissions=CLIPBOARD, **screen)
+    profile.set_default_timeout(MILLISECONDS)
+    return profile
+
+
 @pytest.fixture(scope="package")
 def shared_profile(browser, scripted_gateway):
     """A tab opens in half the time in a profile that has the page's files cached."""
-    return browser.new_context(base_url=scripted_gateway[1], permissions=CLIPBOARD)
+    return new_profile(browser, scripted_gateway[1])
 
 
 @contextmanager
@@ -98,8 +108,5 @@ def screen():
 @pytest.fixture
 def private(browser, address, screen):
     """A blank tab in a profile of its own, for a test that sets the clock or the `screen`."""
-    with (
-        browser.new_context(base_url=address, permissions=CLIPBOARD, **screen) as profile,
-        no_script_errors(profile),
-    ):
+    with new_profile(browser, address, **screen) as profile, no_script_errors(profile):
         yield profile.new_page()
