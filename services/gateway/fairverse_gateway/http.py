@@ -29,6 +29,7 @@ from fairverse.serving.rpc import calls
 from fairverse.serving.rpc.calls import Call
 from fairverse.serving.rpc.server import report_bug
 from fairverse.serving.rpc.wire import adapter, validated
+from fairverse_gateway.examples import EXAMPLES
 from fairverse_gateway.handler import Gateway
 
 _JSON, _EVENTS = "application/json", "text/event-stream"
@@ -66,7 +67,11 @@ _CODES = {
     408: "DEADLINE_EXCEEDED",
     413: "RESOURCE_EXHAUSTED",
 }
-_PAGE_POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
+# CodeMirror puts its styles in an element of its own.
+_PAGE_POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "frame-ancestors 'none'"
+)
 # After an upgrade, a browser must not mix cached scripts with new ones.
 _REVALIDATE = {"Cache-Control": "no-cache"}
 
@@ -260,6 +265,9 @@ def _describe(app: FastAPI, path: str, call: Call[Any, Any], summary: str) -> No
         ],
         operation_id=call.name,
         summary=summary,
+        openapi_extra={"requestBody": {"content": {_JSON: {"example": EXAMPLES[path]}}}}
+        if path in EXAMPLES
+        else None,
     )
 
 
