@@ -51,7 +51,11 @@ class _Pass:
     that is offered."""
 
 
-_TO_OPPOSITE = (_Pass(Origin.GENERATED, 0.45, 0.5), _Pass(Origin.GENERATED, 0.2, -0.25))
+_TO_OPPOSITE = (
+    _Pass(Origin.LISTED, 0.45, 1.0),
+    _Pass(Origin.GENERATED, 0.45, 0.5),
+    _Pass(Origin.GENERATED, 0.2, -0.25),
+)
 # Asked for neutral, the generator tends to change the subject, so that is tried last.
 _TO_NEUTRAL = (
     _Pass(Origin.LISTED, 0.45, -0.1),
@@ -191,11 +195,9 @@ class Editor:
     def _listed(self, job: _Job, cut: Cut, target: Label) -> Iterator[_Proposal]:
         """Each word that has counterparts gives way to one, the best combinations first."""
         gaps = zip(cut.gaps, cut.deleted, strict=True)
-        listed = (
-            gap for gap, word in gaps if self._scorer.counterparts.of(word, job.source, target)
-        )
+        listed = (gap for gap, word in gaps if self._scorer.counterparts.of(word, job.away, target))
         cut = Cut(cut.verse, tuple(islice(listed, _MOST_LISTED)))
-        hints = self._hints(cut, job.source, target)
+        hints = self._hints(cut, job.away, target)
         trace = Trace(cut.content, tuple(cut.deleted), tuple(w for own in hints for w in own))
         for ranks in sorted(product(*(range(len(own)) for own in hints)), key=sum)[:_MOST_LISTED]:
             fills = [own[rank] for own, rank in zip(hints, ranks, strict=True)]
