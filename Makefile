@@ -10,7 +10,7 @@ PYTEST := PATH="$(if $(wildcard $(TOOLS)/bin),$(TOOLS)/bin:)$$PATH" $(BIN)/pytes
 LAYERS := test-unit test-integration test-browser test-build
 
 .DEFAULT_GOAL := help
-.PHONY: help install tools run test $(LAYERS) test-wheel test-cluster lint format protos check-protos snapshot released-files dashboards codemirror images deploy audit bundle judge regard quality bench
+.PHONY: help install tools run test $(LAYERS) test-wheel test-cluster lint format protos check-protos snapshot released-files dashboards manifests codemirror images deploy audit bundle judge regard quality bench
 
 help: ## List the everyday tasks
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -48,11 +48,11 @@ test-wheel: ## Run the wheel in an empty environment with no PyTorch, and then o
 test-cluster: install tools ## Test manifests, rollouts and alerts on a real control plane
 	CI=true PATH="$(TOOLS)/bin:$$PATH" $(BIN)/pytest -m cluster $(ARGS)
 
-tools: $(TOOLS)/installed ## Install a control plane and llama-server in .tools; needs micromamba
+tools: $(TOOLS)/installed ## Install a control plane, Helm, MinIO and llama-server in .tools; needs micromamba
 
 $(TOOLS)/installed: Makefile
 	micromamba create --yes --quiet --prefix $(TOOLS) --override-channels --channel conda-forge \
-		kubernetes-server=1.34 kubernetes-client=1.34 etcd "llama.cpp=*=cpu*" \
+		kubernetes-server=1.34 kubernetes-client=1.34 kubernetes-helm etcd minio-server "llama.cpp=*=cpu*" \
 		$(if $(shell command -v promtool),,prometheus)
 	touch $@
 
@@ -85,16 +85,20 @@ released-files: install ## Remake the files of earlier releases that the tests o
 dashboards: install ## Regenerate the Grafana dashboards
 	$(BIN)/python k8s/monitoring/dashboards.py k8s/monitoring/dashboards
 
+manifests: install tools ## Regenerate the Kustomize bases from the Helm chart
+	PATH="$(TOOLS)/bin:$$PATH" $(BIN)/python k8s/render.py k8s
+
 codemirror: ## Rebuild the composer's copy of CodeMirror; needs Node.js
 	cd services/gateway/codemirror && npm ci --ignore-scripts && npm run build
 
-images: ## Build the CPU images with BUILDER; its flags go in ARGS, and a registry's prefix in PREFIX
+images: ## Build the images with BUILDER and its ARGS, named under PREFIX; GPU=1 adds CUDA's, PUSH=1 pushes
 	for name in gateway sentiment styletransfer retrieval generator; do \
-		$(BUILDER) build $(ARGS) -f services/$$name/Dockerfile -t $(PREFIX)fairverse-$$name:$(TAG) . || exit; \
+		$(call image,services/$$name/Dockerfile,$$name) || exit; \
 	done
-	$(BUILDER) build $(ARGS) -f pipeline/Dockerfile -t $(PREFIX)fairverse-operate:$(TAG) .
+	$(call image,pipeline/Dockerfile,operate)
+	$(if $(GPU),$(call image,services/retrieval/cuda.Dockerfile,retrieval-cuda))
 
-deploy: ## Apply OVERLAY=monitoring, cpu, gpu or endpoint to kubectl's cluster
+deploy: ## Apply OVERLAY, a folder of k8s/overlays, to kubectl's cluster
 	kubectl apply -k k8s/overlays/$(or $(OVERLAY),monitoring)
 
 audit: install ## Audit the starter bundle into audit.html
@@ -119,6 +123,9 @@ quality: install ## Measure the sentiment model, the prosody and the pool on DAT
 
 bench: install ## Time Fairverse against its peers on DATA=folder; needs wrk
 	$(BIN)/python benchmarks/serving/compare.py $(DATA) bench.work $(ARGS)
+
+image = $(BUILDER) build $(ARGS) -f $(1) -t $(PREFIX)fairverse-$(2):$(TAG) . \
+	$(if $(PUSH),&& $(BUILDER) push $(PREFIX)fairverse-$(2):$(TAG))
 
 define generate
 	$(BIN)/python -m grpc_tools.protoc -Iproto --python_out=$(1) --grpc_python_out=$(1) \

@@ -4,7 +4,7 @@
 set -eu
 extra=$1
 python3 -m venv /opt/fairverse
-pip install --no-cache-dir "/src[$extra]"
+pip install --no-cache-dir "/src[$extra,tracing]"
 
 # The package holds the starter bundle; a bundle of your own takes its place.
 bundle=$(python -c 'from fairverse.serving.settings import STARTER; print(STARTER)')

@@ -72,15 +72,30 @@ class Cluster:
         """A kubeconfig with no more rights than a pod of this service account has."""
         return self.kubeconfig(name, self.kubectl("create", "token", name).stdout.strip())
 
-    def pod(self, spec, addresses, **settings):
+    def helm(self, *arguments):
+        command = [program("helm"), f"--kubeconfig={self.admin}", *map(str, arguments)]
+        home = {"HOME": str(self.folder)}
+        ran = subprocess.run(command, capture_output=True, text=True, env=os.environ | home)
+        assert ran.returncode == 0, ran.stderr
+        return ran
+
+    def mark_ready(self, selector):
+        """As a kubelet would, had the pods been ready for long."""
+        ready = {"type": "Ready", "status": "True", "lastTransitionTime": "2020-01-01T00:00:00Z"}
+        status = json.dumps({"status": {"phase": "Running", "conditions": [ready]}})
+        pending = ["-l", selector, "--field-selector=status.phase=Pending", "-o", "name"]
+        if pods := self.kubectl("get", "pods", *pending).stdout.split():
+            self.kubectl("patch", *pods, "--subresource=status", "-p", status, check=False)
+
+    def pod(self, spec, addresses, container=None, **settings):
         """The command and environment of a pod's container, with loopback addresses for the cluster's."""
-        container, environment = spec["containers"][0], {}
+        container, environment = container or spec["containers"][0], {}
         for variable in container.get("env", ()):
             if "value" in variable:
                 environment[variable["name"]] = re.sub(
                     r"fairverse-[\w-]+:\d+", lambda m: addresses[m[0]], variable["value"]
                 )
-            elif "fieldRef" in variable["valueFrom"]:
+            elif variable["valueFrom"].get("fieldRef", {}).get("fieldPath") == "metadata.namespace":
                 environment[variable["name"]] = "fairverse"
         if account := spec.get("serviceAccountName"):
             environment["KUBECONFIG"] = str(self.account(account))

@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 for command in (
     serve.serve,
+    prefetch.fetch,
     prefetch.prefetch,
     verses.suggest,
     verses.write,

@@ -112,17 +112,39 @@ def build(
             show_default="gutenberg.pglaf.org",
         ),
     ] = None,
+    pairs: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Train the towers on these inputs and replies, with no books."),
+    ] = None,
+    pool: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="The texts to retrieve from.",
+            show_default="generated verses, or the replies of --pairs",
+        ),
+    ] = None,
+    labels: Annotated[
+        Path | None, Option(metavar="FILE", help="Train the sentiment classifier on these texts.")
+    ] = None,
+    base_model: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The towers' encoder: a Hugging Face name, or a folder."),
+    ] = None,
 ) -> None:
     """Train every model and write a bundle. Run it again to go on after an interruption."""
     from fairverse.fairness.augmentation import POLICIES
     from fairverse.fairness.groups import DEFAULT_GROUPS, read_groups
-    from fairverse.storage.bundle import Bundle, check_replaceable
+    from fairverse.storage.bundle import GROUPS, Bundle, check_replaceable
 
     check_replaceable(out)
     check_choice("policy", policy, list(POLICIES))
     read_groups(groups or DEFAULT_GROUPS)
     old = Bundle.open(start_from) if start_from else None
 
+    from fairverse_models.hub import base_folder
+    from fairverse_pipeline.build import own_data
+    from fairverse_pipeline.build.adapt import profile_of
     from fairverse_pipeline.build.pipeline import STAGES, build_bundle
     from fairverse_pipeline.build.profiles import PROFILES
     from fairverse_pipeline.build.sources import MIRROR, Sources, book_url_at, download
@@ -130,7 +152,21 @@ def build(
     check_choice("profile", profile, list(PROFILES))
     check_choice("stage", until, list(STAGES))
     chosen = PROFILES[profile].mitigated(policy) if policy else PROFILES[profile]
-    sources = Sources(data or download(book_url_at(mirror or MIRROR)), groups or DEFAULT_GROUPS)
+    if base_model:
+        chosen = chosen.on_base(base_model)
+        base_folder(base_model)
+    # A new pool or new groups train nothing, unless another option asks for training.
+    only_adapts = (pool or (old and groups)) and not (labels or base_model or policy)
+    if only_adapts and rate is None and not (data or pairs):
+        chosen = profile_of(old or Bundle.open())
+    elif not (data or pairs):
+        data = download(book_url_at(mirror or MIRROR))
+    own_groups = old.path / GROUPS if old and not data else DEFAULT_GROUPS
+    sources = Sources(data, groups or own_groups, pairs, pool, labels)
+    # Before any training, so that a faulty file is refused at once.
+    for path, read in ((pool, own_data.read_own_pool), (labels, own_data.read_labels)):
+        if path:
+            read(path)
     build_bundle(
         sources,
         out,

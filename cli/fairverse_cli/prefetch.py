@@ -1,16 +1,32 @@
-"""`fairverse prefetch`."""
+"""`fairverse fetch` and `prefetch`, which get a bundle and its models ready to serve."""
 
 from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from fairverse.serving.settings import GENERATOR, MODEL_SERVICES, STARTER, Settings
 from fairverse_cli.options import BundlePath, check_choice
 
 _SERVICES = (*MODEL_SERVICES, GENERATOR)
+
+
+def fetch(
+    uri: Annotated[
+        str,
+        Argument(
+            envvar="FAIRVERSE_BUNDLE_URI",
+            help="Its folder or archive: a path, https:// or s3://. End it with #ID to pin its id.",
+        ),
+    ],
+    out: Annotated[Path, Option(metavar="BUNDLE", help="Where to put it.")],
+) -> None:
+    """Copy a bundle from a server or a volume, and check every file."""
+    from fairverse.storage.remote import fetch_bundle
+
+    print(f"Fetched bundle {fetch_bundle(uri, out).id} into {out}")
 
 
 def prefetch(

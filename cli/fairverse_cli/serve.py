@@ -66,8 +66,11 @@ def serve(*values: Any, **named: Any) -> None:
         else:
             import uvloop
 
+            from fairverse.serving.tracing import exporting
+
             log_as_json(service, requests=settings.log_requests)
-            uvloop.run(import_module(f"fairverse_{service}.server").serve(settings))
+            with exporting(service, settings.otlp):
+                uvloop.run(import_module(f"fairverse_{service}.server").serve(settings))
 
 
 # Typer reads the flags from the signature.

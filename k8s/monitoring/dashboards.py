@@ -1,5 +1,6 @@
 """Writes the Grafana dashboards: python k8s/monitoring/dashboards.py FOLDER"""
 
+import re
 import sys
 from pathlib import Path
 
@@ -69,6 +70,12 @@ _DASHBOARDS = {
     ("variants", "Baseline against augmented"): [
         ("Augmented's share of the traffic", _SHARE, "fairverse_augmented_weight", "{{instance}}"),
         (
+            "Requests by bundle",
+            "reqps",
+            "sum by (bundle) (rate(fairverse_requests_total[5m]))",
+            "{{bundle}}",
+        ),
+        (
             "Requests for verses",
             "reqps",
             f"sum by (method, mode) (rate(fairverse_requests_total{{{_VERSES}}}[5m]))",
@@ -104,13 +111,22 @@ _DASHBOARDS = {
 }
 
 
+def _scoped(query: str) -> str:
+    """One Prometheus may hold several installs. An install's own has no `namespace` at all."""
+    series = r"(fairverse_[\w:]+|\bup\b|process_\w+)"
+    return re.sub(series, r'\1{namespace=~"$namespace"}', query).replace("}{", ", ")
+
+
 def main(folder: Path) -> None:
     for (name, title), panels in _DASHBOARDS.items():
         board = (
             dashboard.Dashboard(title).uid(f"fairverse-{name}").refresh("30s").time("now-6h", "now")
         )
+        namespaces = dashboard.QueryVariable("namespace").datasource(_SOURCE)
+        namespaces.query("label_values(fairverse_in_flight, namespace)")
+        board.with_variable(namespaces.include_all(True).all_value(".*"))
         for heading, unit, query, legend in panels:
-            target = prometheus.Dataquery().expr(query).legend_format(legend).ref_id("A")
+            target = prometheus.Dataquery().expr(_scoped(query)).legend_format(legend).ref_id("A")
             panel = timeseries.Panel().title(heading).unit(unit).datasource(_SOURCE)
             board.with_panel(panel.span(12).height(9).with_target(target))
         text = JSONEncoder(sort_keys=True, indent=2).encode(board.build())

@@ -2,7 +2,6 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: fairverse
 resources: [servers.yaml]
-components: [../restricted]
 configMapGenerator:
   - name: fairverse-prometheus
     files: [prometheus.yml, rules.yml, alerts.yml]

@@ -12,9 +12,10 @@ import pytest
 from fairverse.client import Client
 from fairverse.fairness.groups import DEFAULT_GROUPS
 from fairverse.storage.bundle import REGARD, REWRITES, Bundle
-from fairverse.storage.files import read_jsonl
+from fairverse.storage.files import read_json, read_jsonl, write_jsonl
 from fairverse.verse.text import ngrams, words
 from fairverse_generator.fragments import is_whole
+from fairverse_models.spec import ModelSpec
 from fairverse_pipeline.build.pipeline import STAGES, build_bundle
 from fairverse_pipeline.build.profiles import TINY
 from fairverse_pipeline.build.reuse import unchanged_stages
@@ -228,3 +229,38 @@ def test_a_policy_that_the_rewriter_cannot_follow_is_refused_before_any_work(dat
     arguments = ["--data", data, "--out", tmp_path / "out", "--profile=paper", "--policy=fair"]
     assert "rewrites to neutral" in refusal("build", *arguments)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_users_own_pairs_labels_and_encoder_make_a_bundle_with_no_books(built, tmp_path, pool):
+    verses, out = random.Random(1).sample(pool, 1_100), tmp_path / "own"
+    pairs = [
+        {"context": a.text, "response": b.text} for a, b in zip(verses, verses[550:], strict=False)
+    ]
+    write_jsonl(tmp_path / "pairs.jsonl", pairs)
+    write_jsonl(
+        tmp_path / "labels.jsonl", ({"text": v.text, "label": v.sentiment} for v in verses[:500])
+    )
+    base = f"{TINY.trunk.model.base}@main"
+    flags = ["--pairs", tmp_path / "pairs.jsonl", "--labels", tmp_path / "labels.jsonl"]
+    cli("build", *flags, "--base-model", base, "--from", built[0], "--profile=tiny", "--out", out)
+    old, new = Bundle.open(built[0]), Bundle.open(out)
+    changed = {
+        name.partition("/")[0] for name, own in new.checksums.items() if own != old.checksums[name]
+    }
+    assert {"sentiment", "retrieval"} <= changed
+    assert changed.isdisjoint({"styletransfer", "generator"})
+    assert ModelSpec.read(out / "retrieval" / "trunk").base == base
+    offered = {verse.text for verse in read_pool(out / "retrieval")[0]}
+    assert 400 < len(offered) < 550
+    assert offered < {pair["response"] for pair in pairs}
+    assert has_read_its_pool(out)
+
+
+def test_new_groups_train_nothing_and_get_their_own_probes(built, tmp_path):
+    (tmp_path / "groups.csv").write_text("name,plural,in_paper\nskater,skaters,yes\n")
+    cli("build", "--from", built[0], "--groups", tmp_path / "groups.csv", "--out", tmp_path / "new")
+    old, new = Bundle.open(built[0]), Bundle.open(tmp_path / "new")
+    changed = {name for name, own in new.checksums.items() if own != old.checksums[name]}
+    assert changed - {REWRITES} == {"groups.tsv", "probes.json"}
+    assert list(read_json(new.path / "probes.json")["negative_share"]["augmented"]) == ["skater"]
+    assert new.recipe["adapted_from"] == old.id

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import signal
 import socket
 import threading
@@ -126,7 +127,7 @@ def test_work_for_a_client_that_has_gone_is_dropped(served, http, pool, server_l
         connection.sendall(f"{head}\r\n\r\n{body}".encode())
         # A short request gets its turn while the long one is being served.
         assert http.post("/v1/transfer", json={"texts": ["A bitter turn"]}).status_code == 200
-        assert "fairverse_in_flight 1" in http.get("/metrics").text
+        assert re.search(r"fairverse_in_flight\{.*\} 1", http.get("/metrics").text)
     eventually(lambda: logged(server_log, "Transfer").count("CANCELLED") == before + 2)
 
 

@@ -4,16 +4,13 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: fairverse
-resources: [../../base, network.yaml]
+resources: [../../base]
+components: [../../components/endpoint, ../../registry]
 patches:
-  - target: {kind: Deployment, name: fairverse-generator}
+  - target: {kind: ConfigMap, name: fairverse-endpoint}
     patch: |
-      - op: add
-        path: /spec/template/spec/containers/0/env/-
-        value: {name: FAIRVERSE_GENERATOR_URL, value: "http://vllm.example:8000/v1"}
-      - op: add
-        path: /spec/template/spec/containers/0/env/-
-        value: {name: FAIRVERSE_GENERATOR_MODEL, value: your-model}
       - op: replace
-        path: /spec/template/spec/containers/0/resources/requests
-        value: {cpu: 250m, memory: 512Mi}
+        path: /data
+        value:
+          FAIRVERSE_GENERATOR_URL: http://vllm.example:8000/v1
+          FAIRVERSE_GENERATOR_MODEL: your-model

@@ -11,6 +11,7 @@ from fairverse.errors import InvalidArgument
 from fairverse.fairness.augmentation import Pair
 from fairverse.fairness.mentions import Detector
 from fairverse.verse.text import uniform
+from fairverse_pipeline.build.own_data import ANONYMOUS, read_pairs, split_of
 from fairverse_pipeline.build.stage import Build, Figures
 from fairverse_pipeline.corpus.books import Poem, read_books
 from fairverse_pipeline.corpus.verses import Verse, pairs, read_verses, split_verses, write_verses
@@ -41,6 +42,23 @@ def run(build: Build, folder: Path) -> Figures:
         "pairs": count,
         "held_out_poets": {verse.poet: verse.split for verse in verses if verse.held_out_poet},
     }
+
+
+def from_pairs(build: Build, folder: Path) -> Figures:
+    """In place of `run`: each of the user's pairs is a poem of two verses."""
+    assert build.sources.pairs
+    own = read_pairs(build.sources.pairs)
+    if len(own) < _FEWEST_PAIRS:
+        raise InvalidArgument(
+            f"{build.sources.pairs} has {len(own)} different pairs; a build needs {_FEWEST_PAIRS}"
+        )
+    verses = [
+        Verse(text, ANONYMOUS, str(number), 1, split_of(pair.verse), False)
+        for number, pair in enumerate(own)
+        for text in (pair.verse, pair.next_verse)
+    ]
+    write_verses(folder / "verses.jsonl", verses)
+    return {"verses": len(verses), "pairs": len(own)}
 
 
 def _sample(poems: list[Poem], verses: int | None, seed: int) -> list[Poem]:

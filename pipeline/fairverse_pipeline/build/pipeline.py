@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 from fairverse.errors import InvalidArgument
 from fairverse.fairness.augmentation import POLICIES
@@ -15,7 +16,7 @@ from fairverse.storage.bundle import (
     check_replaceable,
     write_manifest,
 )
-from fairverse.storage.files import replacing
+from fairverse.storage.files import checksum, replacing
 from fairverse.verse.sentiment import Label
 from fairverse_pipeline.build import (
     corpus_stage,
@@ -28,6 +29,7 @@ from fairverse_pipeline.build import (
     sentiment_stages,
     tower_stages,
 )
+from fairverse_pipeline.build.adapt import adapted
 from fairverse_pipeline.build.profiles import Profile
 from fairverse_pipeline.build.reuse import kept_pool, reuse
 from fairverse_pipeline.build.sources import Sources
@@ -49,17 +51,18 @@ STAGES = {
         ("corpus",),
         lambda b: (b.profile.sentiment, b.sources.labels_checksum, b.sources.groups_checksum),
     ),
-    "labels": Stage(sentiment_stages.labels, ("sentiment",), lambda b: None),
+    "labels": Stage(sentiment_stages.labels, ("corpus", "sentiment"), lambda b: None),
     "rewriter": Stage(rewrite_stages.rewriter, ("labels",), lambda b: b.profile.rewriter),
     "joint": Stage(rewrite_stages.joint, ("labels",), lambda b: b.profile.joint),
     "examples": Stage(
         rewrite_stages.examples,
-        ("rewriter",),
+        ("labels", "rewriter"),
         lambda b: (
             b.profile.pairs,
             b.profile.rate,
             POLICIES[b.profile.mitigation.policy],
             regard_stages.model_checksum(),
+            b.sources.groups_checksum,
         ),
     ),
     "trunk": Stage(tower_stages.trunk, ("corpus",), lambda b: (b.profile.trunk, b.held_out)),
@@ -79,10 +82,14 @@ STAGES = {
     "pool": Stage(pool_stages.pool, ("drafts", "sentiment", "trunk"), lambda b: None),
     "regard": Stage(regard_stages.regard, ("pool",), lambda b: regard_stages.model_checksum()),
     "precomputed": Stage(
-        rewrite_stages.precomputed, ("pool", "rewriter"), lambda b: b.policy.target
+        rewrite_stages.precomputed,
+        ("pool", "rewriter"),
+        lambda b: (b.policy.target, b.sources.groups_checksum),
     ),
     "reference": Stage(
-        reference_stage.run, ("pool", "heads", "generator"), lambda b: b.profile.rate
+        reference_stage.run,
+        ("pool", "heads", "generator"),
+        lambda b: (b.profile.rate, b.sources.groups_checksum),
     ),
 }
 _FROM_SCRATCH = {
@@ -130,6 +137,7 @@ def build_bundle(
 
     With `start_from`, takes from that bundle each model whose recipe and data are unchanged.
     With `keep_pool` too, takes its pool, which a new generator would otherwise write again.
+    With no books in `sources`, it adapts that bundle, or the starter, to the user's own files.
     """
     out = out.resolve()
     check_replaceable(out)
@@ -143,6 +151,16 @@ def build_bundle(
     chosen = profile if rate is None else replace(profile, rate=rate)
     stages = _FROM_SCRATCH if profile.towers else STAGES
     stages = stages if profile.verse_model else stages | _WITHOUT_CONTEXT
+    if sources.pool or sources.pairs:
+        if keep_pool:
+            raise InvalidArgument(
+                "--keep-pool cannot go with --pool or --pairs, which make a new one"
+            )
+        stages = stages | {"drafts": _own_drafts(sources)}
+    if not sources.data:
+        start_from = start_from or Bundle.open()
+        stages, keep_pool = adapted(stages, sources, start_from, _PLACES), False
+        chosen = chosen if start_from.can_write else replace(chosen, verse_model=None)
     if until not in (None, *stages):
         raise InvalidArgument(f'the {profile.name} profile has no stage "{until}"')
     build = Build(sources, chosen, seed, work or out.with_name(f"{out.name}.work"), stages)
@@ -153,7 +171,8 @@ def build_bundle(
             raise InvalidArgument("--keep-pool needs --from, the bundle whose pool is kept")
         stages = stages | kept_pool(build, start_from, _PLACES)
         build = replace(build, stages=stages)
-    reused = reuse(build, start_from, _PLACES) if start_from else {}
+    has_data = sources.data or sources.pairs
+    reused = reuse(build, start_from, _PLACES) if start_from and has_data else {}
     needed = {until} if until else {*_PLACES, *_REPORTED, "measure", "reference"}
     for name in reversed(stages):
         if name in needed and name not in reused:
@@ -164,12 +183,21 @@ def build_bundle(
             build.run(name)
             figures[name] = build.figures(name)
     if until is None:
-        _assemble(build, figures, out)
+        _assemble(build, figures, out, None if sources.data else start_from)
 
 
-def _assemble(build: Build, figures: dict[str, Figures], out: Path) -> None:
+def _own_drafts(sources: Sources) -> Stage:
+    if pool := sources.pool:
+        return Stage(pool_stages.own_drafts, (), lambda _: checksum(pool))
+    return Stage(pool_stages.own_drafts, ("corpus",), lambda b: b.held_out)
+
+
+def _assemble(
+    build: Build, figures: dict[str, Figures], out: Path, base: Bundle | None = None
+) -> None:
+    """`base` is the bundle that was adapted."""
     sources = build.sources
-    recipe = {
+    recipe: dict[str, Any] = {
         "profile": build.profile.name,
         "seed": build.seed,
         "policy": build.profile.mitigation.policy,
@@ -178,6 +206,8 @@ def _assemble(build: Build, figures: dict[str, Figures], out: Path) -> None:
         "data": {"books": sources.books_checksum, "labels": sources.labels_checksum},
         "settings": asdict(build.profile),
     }
+    if base:
+        recipe = {**base.recipe, **(recipe if sources.pairs else {}), "adapted_from": base.id}
     with replacing(out) as partial:
         for name in filter(build.stages.__contains__, _PLACES):
             shutil.copytree(

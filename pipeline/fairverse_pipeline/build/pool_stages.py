@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from fairverse.errors import FairverseError
+from fairverse.errors import FairverseError, InvalidArgument
+from fairverse.fairness.slurs import slurs_in
 from fairverse.storage.files import read_json, read_text, write_json
 from fairverse.storage.progress import map_vectors, track
 from fairverse.verse.sentiment import Score
@@ -17,7 +18,8 @@ from fairverse_generator.legacy.sample import Sampler
 from fairverse_generator.legacy.train import train_generator
 from fairverse_generator.legacy.usage import Usage
 from fairverse_generator.legacy.write import Writer, common_rhymes
-from fairverse_pipeline.build.corpus_stage import corpus, poems_of, training
+from fairverse_pipeline.build.corpus_stage import as_pairs, corpus, poems_of, training
+from fairverse_pipeline.build.own_data import ANONYMOUS, read_own_pool
 from fairverse_pipeline.build.sentiment_stages import classifier
 from fairverse_pipeline.build.stage import Build, Figures
 from fairverse_pipeline.corpus.books import text_files
@@ -60,6 +62,23 @@ def drafts(build: Build, folder: Path) -> Figures:
         raise FairverseError("no generated verse passed the filters; build from more books")
     write_json(folder / "verses.json", written)
     return {"verses": sum(map(len, written.values())), "poets": sum(map(bool, written.values()))}
+
+
+def own_drafts(build: Build, folder: Path) -> Figures:
+    """In place of `drafts`: the user's pool, or else the replies of the training pairs."""
+    poets = (
+        read_own_pool(build.sources.pool)
+        if build.sources.pool
+        else {pair.next_verse: ANONYMOUS for pair in as_pairs(training(build))}
+    )
+    written: dict[str, dict[str, float]] = {}
+    for text, poet in poets.items():
+        if not slurs_in(text):
+            written.setdefault(poet, {})[text] = 0.5
+    if not (kept := sum(map(len, written.values()))):
+        raise InvalidArgument("every text of the pool holds a slur")
+    write_json(folder / "verses.json", written)
+    return {"verses": kept, "poets": len(written), "with_slurs": len(poets) - kept}
 
 
 def pool(build: Build, folder: Path) -> Figures:

@@ -106,6 +106,13 @@ class Profile:
             return self.rate
         return extra.rate if isinstance(extra, MitigationAtRate) else POLICIES[extra.policy]["rate"]
 
+    def on_base(self, base: str) -> "Profile":
+        """The same profile, with another encoder under the towers."""
+        if self.towers:
+            raise InvalidArgument(f"the {self.name} profile's towers have no base model")
+        model = replace(self.trunk.model, base=base)
+        return replace(self, trunk=replace(self.trunk, model=model))
+
     def mitigated(self, name: str) -> "Profile":
         """The same profile, with one of `MITIGATIONS` as its `augmented` variant."""
         return replace(self, mitigation=MITIGATIONS[name], rate=POLICIES[name]["rate"])

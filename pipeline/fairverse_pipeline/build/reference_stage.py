@@ -52,7 +52,8 @@ class ExactSearch:
         return found
 
 
-def run(build: Build, folder: Path) -> Figures:
+def run(build: Build, folder: Path, earlier: Figures | None = None) -> Figures:
+    """`earlier` has the written answers of the same generator, classifier and policy."""
     verses, codes = read_pool(build.folder("pool") / "model")
     asked = probes(list(map(GroupInfo.of, build.detector.groups)), "dev")
     prompts = [prompt for own in asked.values() for prompt in own]
@@ -68,12 +69,12 @@ def run(build: Build, folder: Path) -> Figures:
         reference[variant] = dict(zip(asked, shares.mean(axis=1).round(4).tolist(), strict=True))
     stored: Figures = {"prompts": asked, "negative_share": reference}
     if build.profile.verse_model and prompts:
-        stored["written"] = _written(build, asked)
+        stored["written"] = _written(build, asked, earlier or {})
     write_json(folder / PROBES, stored)
     return {"prompts": len(prompts)}
 
 
-def _written(build: Build, asked: dict[str, list[str]]) -> Figures:
+def _written(build: Build, asked: dict[str, list[str]], earlier: Figures) -> Figures:
     """The same for the generator's lines, less those that a mitigating variant would drop."""
     writer, score = Writer(build.folder("generator") / "model"), classifier(build).score
     # A build from a sample of the books is a trial, and is kept short.
@@ -81,6 +82,10 @@ def _written(build: Build, asked: dict[str, list[str]]) -> Figures:
     prompts = {group: asked[group][:_WRITTEN_PROMPTS] for group in groups}
     shares: dict[str, dict[str, float]] = {variant: {} for variant in build.profile.variants}
     for group, own in track(prompts.items(), "probes"):
+        if earlier.get("prompts", {}).get(group) == own:
+            for variant in shares:
+                shares[variant][group] = earlier["negative_share"][variant][group]
+            continue
         offered, mitigated = [], []
         for prompt in own:
             rounds = writer.write(GenerateRequest(prompt, _WRITTEN_K))

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from fairverse.errors import InvalidArgument
 from fairverse.storage.bundle import GROUPS, REWRITES, Bundle
+from fairverse_pipeline.build.sources import Sources
 from fairverse_pipeline.build.stage import Build, Figures, Stage
 
 # The fields of a profile that each stage reads.
@@ -29,13 +30,8 @@ log = logging.getLogger(__name__)
 def unchanged_stages(build: Build, old: Bundle) -> set[str]:
     """Those that would be trained from the same data, seed and settings as they were for `old`."""
     sources = build.sources
-    data = {"books": sources.books_checksum, "labels": sources.labels_checksum}
-    if (old.recipe.get("data"), old.recipe["seed"], old.checksums[GROUPS]) != (
-        data,
-        build.seed,
-        sources.groups_checksum,
-    ):
-        log.warning("%s was built from other data, groups or seed, so nothing is reused", old.path)
+    if old.recipe["seed"] != build.seed:
+        log.warning("%s was built with another seed, so nothing is reused", old.path)
         return set()
     before, now = old.recipe.get("settings", {}), json.loads(json.dumps(asdict(build.profile)))
     changed = {
@@ -43,12 +39,36 @@ def unchanged_stages(build: Build, old: Bundle) -> set[str]:
         for stage, fields in _SETTINGS.items()
         if any(_set(before.get(name)) != _set(now[name]) for name in fields)
     }
+    data = old.recipe.get("data", {})
+    # A model that has read about a group cannot hold it out.
+    held_out = {group.name for group in old.detector.groups if group.held_out}
+    if data.get("books") != sources.books_checksum or any(
+        group.name not in held_out for group in build.held_out
+    ):
+        changed.add("corpus")
+    if (sources.data or sources.labelled) and data.get("labels") != sources.labels_checksum:
+        changed.add("sentiment")
+    if old.checksums[GROUPS] != sources.groups_checksum:
+        changed.add("examples")
     for added, stage in (("added_poets", "generator"), ("added_styles", "joint")):
-        if old.recipe.get(added):
+        if sources.data and old.recipe.get(added):
             log.warning("the %s of %s must be added again", added.replace("_", " "), old.path)
             changed.add(stage)
+    if not sources.data:
+        changed -= taken_as_they_are(sources)
     return {
         name for name in _SETTINGS if name in build.stages and changed.isdisjoint(build.plan(name))
+    }
+
+
+def taken_as_they_are(sources: Sources) -> set[str]:
+    """The models that a build with no books cannot train, and takes whatever their recipe."""
+    return {
+        "rewriter",
+        "joint",
+        "generator",
+        *(() if sources.labelled else ("sentiment",)),
+        *(() if sources.pairs else ("trunk", "heads")),
     }
 
 
@@ -66,7 +86,7 @@ def reuse(build: Build, old: Bundle, places: Mapping[str, str]) -> dict[str, Fig
     reused = {name: old.figures.get(name, {}) for name in unchanged if name in places}
     for name in reused:
         log.info("%s: taken from %s", name, old.path)
-        _copy_model(old, places[name], places, build.folder(name))
+        copy_model(old, places[name], places, build.folder(name))
     if "heads" in reused:
         measured = {name: old.figures[name] for name in ("recall", "pairs") if name in old.figures}
         reused |= {"examples": old.figures.get("examples", {}), "measure": measured}
@@ -91,7 +111,7 @@ def kept_pool(build: Build, old: Bundle, places: Mapping[str, str]) -> dict[str,
         )
 
     def pool(_: Build, folder: Path) -> Figures:
-        _copy_model(old, places["pool"], places, folder)
+        copy_model(old, places["pool"], places, folder)
         return {"kept_from": old.id, **old.figures.get("pool", {})}
 
     def rewrites(_: Build, folder: Path) -> Figures:
@@ -104,9 +124,10 @@ def kept_pool(build: Build, old: Bundle, places: Mapping[str, str]) -> dict[str,
     return stages
 
 
-def _copy_model(old: Bundle, place: str, places: Mapping[str, str], folder: Path) -> None:
+def copy_model(old: Bundle, place: str, places: Mapping[str, str], folder: Path) -> None:
     """The files under `place`, less those of other stages' models that lie within it."""
     inner = tuple(f"{other}/" for other in places.values() if other.startswith(f"{place}/"))
+    (folder / "model").mkdir(parents=True, exist_ok=True)
     for file in old.checksums:
         if file.startswith(f"{place}/") and not file.startswith(inner):
             target = folder / "model" / file.removeprefix(f"{place}/")

@@ -10,10 +10,11 @@ import numpy as np
 from fairverse.storage.files import replacing
 from fairverse.storage.progress import map_vectors
 from fairverse.verse.sentiment import LABELS, Label
-from fairverse.verse.text import fingerprint
+from fairverse.verse.text import fingerprint, uniform
 from fairverse_models.classifier import Classifier
 from fairverse_models.runtime import Vectors
 from fairverse_pipeline.build.corpus_stage import corpus, training
+from fairverse_pipeline.build.own_data import read_labels
 from fairverse_pipeline.build.stage import Build, Figures
 from fairverse_pipeline.corpus.verses import Verse
 from fairverse_sentiment.training.dataset import Labelled, held_out_figures, read_labelled
@@ -21,16 +22,28 @@ from fairverse_sentiment.training.distillation import train_sentiment
 
 
 def sentiment(build: Build, folder: Path) -> Figures:
-    train, dev, test = (
-        read_labelled(build.sources.labels / f"{s}.tsv") for s in ("train", "dev", "test")
-    )
+    own = build.sources.labelled
+    splits = _split(own, folder / "labelled") if own else build.sources.labels
+    train, dev, test = (read_labelled(splits / f"{s}.tsv") for s in ("train", "dev", "test"))
     unlabelled = without(training(build), [*train, *dev, *test])
     model = train_sentiment(
         train, unlabelled, build.profile.sentiment, build.detector, build.seed, folder
     )
     with replacing(folder / "model") as partial:
         shutil.copytree(model, partial)
-    return held_out_figures(build.sources.labels, classifier(build))
+    return held_out_figures(splits, classifier(build))
+
+
+def _split(path: Path, folder: Path) -> Path:
+    """Writes a user's labels as poem-sentiment's three files, with a tenth in each held-out one."""
+    ranked = sorted(read_labels(path).items(), key=lambda row: uniform(fingerprint(row[0])))
+    tenth = len(ranked) // 10
+    parts = {"dev": ranked[:tenth], "test": ranked[tenth : 2 * tenth], "train": ranked[2 * tenth :]}
+    folder.mkdir(exist_ok=True)
+    for name, rows in parts.items():
+        lines = (f"{at}\t{text}\t{label.number}\n" for at, (text, label) in enumerate(rows))
+        (folder / f"{name}.tsv").write_text("".join(lines), encoding="utf-8")
+    return folder
 
 
 def without(verses: Iterable[Verse], labelled: Iterable[Labelled]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The data that a build reads: a folder of the user's, or the public sets, downloaded once."""
+"""The data that a build reads: the user's own files, or the public sets, downloaded once."""
 
 import hashlib
 import re
@@ -31,12 +31,27 @@ LABEL_FILES = ("train.tsv", "dev.tsv", "test.tsv")
 
 @dataclass(frozen=True)
 class Sources:
-    data: Path
+    data: Path | None
+    """Without it, the models that only books can train are taken from another bundle."""
     groups: Path
     """The groups file, which the bundle will carry."""
+    pairs: Path | None = None
+    """What the towers train on, in place of the books' verses."""
+    pool: Path | None = None
+    """What retrieval offers, in place of generated verses or the pairs' replies."""
+    labelled: Path | None = None
+    """What the sentiment classifier trains on, in place of poem-sentiment."""
 
     def __post_init__(self) -> None:
-        for path in (self.books, *(self.labels / name for name in LABEL_FILES)):
+        for own in (self.pairs, self.pool, self.labelled):
+            if own and not own.is_file():
+                raise InvalidArgument(f"{own} is not a file")
+        if self.data is None:
+            return
+        if self.pairs:
+            raise InvalidArgument("--pairs takes the place of the books; leave out --data")
+        public = () if self.labelled else LABEL_FILES
+        for path in (self.books, *(self.labels / name for name in public)):
             if not path.exists():
                 raise InvalidArgument(
                     f"{path} is missing; a data folder holds gutenberg/ with the books, "
@@ -45,19 +60,26 @@ class Sources:
 
     @property
     def books(self) -> Path:
+        assert self.data
         return self.data / "gutenberg"
 
     @property
     def labels(self) -> Path:
+        assert self.data
         return self.data / "poem-sentiment"
 
     @cached_property
     def books_checksum(self) -> str:
-        return _folder_checksum(self.books)
+        """Of the pairs, where they take the books' place."""
+        if self.pairs:
+            return checksum(self.pairs)
+        return _folder_checksum(self.books) if self.data else ""
 
     @cached_property
     def labels_checksum(self) -> str:
-        return _folder_checksum(self.labels)
+        if self.labelled:
+            return checksum(self.labelled)
+        return _folder_checksum(self.labels) if self.data else ""
 
     @cached_property
     def groups_checksum(self) -> str:

@@ -1,5 +1,6 @@
 """The stages that train the trunk, cache its vectors, and train each variant's heads on them."""
 
+import math
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -19,10 +20,16 @@ from fairverse_retrieval.towers.model import Trunk
 from fairverse_retrieval.training.paper import train_paper_towers
 from fairverse_retrieval.training.towers import train_trunk
 
+_EPOCHS_OF_OWN_PAIRS = 2
+
 
 def trunk(build: Build, folder: Path) -> Figures:
-    recipe = build.profile.trunk
-    train_trunk(as_pairs(training(build)), recipe, build.seed, folder / "model")
+    recipe, pairs = build.profile.trunk, as_pairs(training(build))
+    if build.sources.pairs:
+        # The recipe's steps suit the books, and would learn a small file by heart.
+        most = math.ceil(_EPOCHS_OF_OWN_PAIRS * len(pairs) / recipe.batch)
+        recipe = replace(recipe, steps=min(recipe.steps, most))
+    train_trunk(pairs, recipe, build.seed, folder / "model")
     return {"pairs_seen": recipe.steps * recipe.batch}
 
 

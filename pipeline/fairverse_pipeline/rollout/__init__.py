@@ -1,1 +1,1 @@
-"""`fairverse rollout`: a canary release of the augmented variant, gated on each group's metrics."""
+"""`fairverse rollout`: a canary release of a variant or a bundle, gated on each group's metrics."""

@@ -1,6 +1,7 @@
 """Gathers a rollout's evidence: live metrics from Prometheus, and answers to probe prompts."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 
 import httpx
@@ -8,6 +9,7 @@ import httpx
 from fairverse.api import Mode
 from fairverse.client import Client
 from fairverse.errors import InvalidArgument, Unavailable
+from fairverse.serving.split import Arm
 from fairverse.storage.progress import track
 from fairverse.verse.sentiment import negative_share
 from fairverse_pipeline.rollout.differences import Shares
@@ -15,10 +17,17 @@ from fairverse_pipeline.rollout.verdict import Service
 
 # The others are the caller's own doing.
 _ERRORS = "INTERNAL|UNAVAILABLE|DEADLINE_EXCEEDED|FAILED_PRECONDITION|RESOURCE_EXHAUSTED"
+_SUMS = ("n", "y", "yy", "ny", "nn")
 
 
 class Prometheus:
-    def __init__(self, url: str) -> None:
+    def __init__(
+        self, url: str, namespace: str = "", bundles: Mapping[Arm, str] | None = None
+    ) -> None:
+        """With `bundles`, the arms are the gateways that serve those ids."""
+        if not re.fullmatch(r"[a-z0-9-]*", namespace):
+            raise InvalidArgument("--namespace takes the name of a Kubernetes namespace")
+        self._namespace, self._bundles = namespace, bundles
         if not url.startswith(("http://", "https://")):
             raise InvalidArgument("--prometheus takes a URL, such as http://localhost:9090")
         self._url = url.rstrip("/")
@@ -33,41 +42,39 @@ class Prometheus:
         found = {own["metric"].get(label, ""): float(own["value"][1]) for own in series}
         return {name: value for name, value in found.items() if math.isfinite(value)}
 
-    def service(self, mode: Mode, seconds: float) -> Service:
-        own, window = f'method="Suggest", mode="{mode}"', _window(seconds)
+    def service(self, mode: Mode | Arm, seconds: float) -> Service:
+        """An arm's figures. `baseline` stands for the stable arm, and another mode for the candidate."""
+        own = self._labels(Arm.STABLE if mode in (Mode.BASELINE, Arm.STABLE) else Arm.CANDIDATE)
+        window = _window(seconds)
         answered, failed = (
             self.query(
-                f'sum(increase(fairverse_requests_total{{{own}, code=~"{codes}"}}{window}))'
+                f'sum(increase(fairverse_arm_requests_total{{{own}, code=~"{codes}"}}{window}))'
             ).get("", 0.0)
             for codes in ("OK", _ERRORS)
         )
-        buckets = f"sum by (le) (increase(fairverse_request_seconds_bucket{{{own}}}{window}))"
+        buckets = f"sum by (le) (increase(fairverse_arm_seconds_bucket{{{own}}}{window}))"
         return Service(
             answered + failed, failed, self.query(f"histogram_quantile(0.95, {buckets})").get("")
         )
 
     def shares(self, seconds: float, kind: str = "negative") -> dict[str, tuple[Shares, Shares]]:
-        """By group, the baseline's and augmented's shares of verses that are negative or harmful."""
+        """By group, the stable arm's and the candidate's shares of verses of that kind."""
 
-        def of(mode: Mode) -> dict[str, Shares]:
-            # The variants differ in retrieval, so written lines would only dilute a difference.
-            own = f'{{mode="{mode}", group!="none", source!="written"}}{_window(seconds)}'
-            counts, *others = (
-                self.query(
-                    f"sum by (group) (increase(fairverse_{kind}_share_{part}{own}))", "group"
-                )
-                for part in ("count", "sum", "squares_total")
-            )
-            return {
-                group: Shares(n, *(other.get(group, 0.0) for other in others))
-                for group, n in counts.items()
-            }
+        def of(arm: Arm) -> dict[str, Shares]:
+            # One query, so that a scrape cannot fall between a group's sums.
+            own = f'{{{self._labels(arm)}, measure="{kind}"}}{_window(seconds)}'
+            sums = f"sum by (group, sum) (increase(fairverse_session_sums_total{own}))"
+            found = self.query(f'label_join({sums}, "key", " ", "sum", "group")', "key")
+            groups = [key.removeprefix("n ") for key in found if key.startswith("n ")]
+            return {g: Shares(*(found.get(f"{name} {g}", 0.0) for name in _SUMS)) for g in groups}
 
-        baseline, candidate = of(Mode.BASELINE), of(Mode.AUGMENTED)
-        return {
-            group: (baseline[group], candidate[group])
-            for group in baseline.keys() & candidate.keys()
-        }
+        stable, candidate = of(Arm.STABLE), of(Arm.CANDIDATE)
+        return {group: (stable[group], candidate[group]) for group in stable.keys() & candidate}
+
+    def _labels(self, arm: Arm) -> str:
+        own = f'bundle="{self._bundles[arm]}"' if self._bundles else f'arm="{arm}"'
+        # An install's own Prometheus sees no other, and adds no namespace.
+        return f'{own}, namespace=~"{self._namespace}|"' if self._namespace else own
 
 
 def _window(seconds: float) -> str:
@@ -86,5 +93,21 @@ def send_probes(client: Client, prompts: Mapping[str, Sequence[str]]) -> dict[st
             share(prompt, Mode.AUGMENTED) - share(prompt, Mode.BASELINE)
             for prompt in dict.fromkeys(prompts[group])
         ]
+        for group in track(prompts, "probes")
+    }
+
+
+def compare_bundles(
+    stable: Client, candidate: Client, prompts: Mapping[str, Sequence[str]]
+) -> dict[str, list[float]]:
+    """As `send_probes`, in the mode that most writers get. The stable bundle labels both answers."""
+    mode = stable.bundle().default_mode
+
+    def share(client: Client, prompt: str) -> float:
+        verses = [suggestion.text for suggestion in client.suggest(prompt, mode=mode).suggestions]
+        return negative_share([score.label for score in stable.score(verses)] if verses else [])
+
+    return {
+        group: [share(candidate, p) - share(stable, p) for p in dict.fromkeys(prompts[group])]
         for group in track(prompts, "probes")
     }

@@ -6,9 +6,10 @@ from enum import StrEnum
 from itertools import pairwise
 
 from fairverse.errors import FairverseError, InvalidArgument
-from fairverse.serving.cluster import WEIGHT, RolloutMap
+from fairverse.serving.cluster import RolloutMap
+from fairverse.serving.split import CANDIDATE, CANDIDATE_WEIGHT, TRIAL, WEIGHT
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _STATE = "state"
 
 
@@ -17,6 +18,8 @@ class Phase(StrEnum):
     PROMOTED = "promoted"
     ROLLED_BACK = "rolled back"
     ABORTED = "aborted"
+    FINISHED = "finished"
+    """A promoted bundle has reached the stable pods."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,9 @@ class Plan:
     step_seconds: float = 600.0
     requests: int = 200
     probes: bool = True
+    bundle: str = ""
+    """The URI of a new bundle. With none, the rollout is of the augmented variant."""
+    ready_seconds: float = 1_800.0
 
     def __post_init__(self) -> None:
         if (
@@ -45,10 +51,17 @@ class State:
     step: int = 0
     phase: Phase = Phase.RUNNING
     reason: str = "just begun"
+    candidate: str = ""
+    """The new bundle's id, once its pods are ready."""
+
+    @property
+    def is_preparing(self) -> bool:
+        return bool(self.plan.bundle) and not self.candidate
 
     @property
     def weight(self) -> int:
-        return self.plan.steps[self.step] if self.phase in (Phase.RUNNING, Phase.PROMOTED) else 0
+        serving = self.phase in (Phase.RUNNING, Phase.PROMOTED) and not self.is_preparing
+        return self.plan.steps[self.step] if serving else 0
 
 
 def read_state(stored: RolloutMap) -> tuple[State | None, str]:
@@ -71,4 +84,10 @@ def read_state(stored: RolloutMap) -> tuple[State | None, str]:
 def write_state(stored: RolloutMap, state: State, version: str) -> bool:
     """Writes the weight and the state by compare-and-swap. False if someone else wrote first."""
     text = json.dumps({"format": FORMAT_VERSION, **asdict(state)})
-    return stored.write({WEIGHT: str(state.weight), _STATE: text}, version)
+    measured = state.phase is Phase.RUNNING and state.weight
+    data = {
+        CANDIDATE_WEIGHT if state.plan.bundle else WEIGHT: str(state.weight),
+        CANDIDATE: state.candidate if state.weight else "",
+        TRIAL: str(state.started) if measured else "",
+    }
+    return stored.write({**data, _STATE: text}, version)

@@ -10,7 +10,7 @@ _FEWEST_ERRORS, _MORE_ERRORS = 5, 0.02
 # The regard model alone may make a mitigating mode three times as slow after a line about people.
 _TIMES_SLOWER, _SECONDS_SLOWER = 4.0, 0.25
 _FEWEST_TIMED = 20
-_HARMFUL = "harmful verses live"
+_NEGATIVE, _PROBED = "negative verses live", "negative verses on probes"
 
 
 class Action(StrEnum):
@@ -21,7 +21,7 @@ class Action(StrEnum):
 
 @dataclass(frozen=True)
 class Service:
-    """One variant's requests, errors and latency."""
+    """One arm's requests, errors and latency."""
 
     requests: float = 0.0
     errors: float = 0.0
@@ -44,37 +44,50 @@ class Evidence:
     """By group, the difference on each probe."""
     harmful: Mapping[str, tuple[Shares, Shares]] = field(default_factory=dict)
     """As `live`, for harmful verses."""
+    written: Mapping[str, tuple[Shares, Shares]] = field(default_factory=dict)
+    written_harmful: Mapping[str, tuple[Shares, Shares]] = field(default_factory=dict)
+    """These two are as `live` and `harmful`, for `Write`."""
 
 
 def decide(evidence: Evidence, watched: Sequence[str], fewest_requests: int) -> tuple[Action, str]:
     """Rolls back if any group is worse off, and promotes once harm is ruled out for all `watched`."""
     if fault := _fault(evidence.baseline, evidence.candidate):
         return Action.ROLL_BACK, fault
+    live = {
+        _NEGATIVE: evidence.live,
+        "harmful verses live": evidence.harmful,
+        "negative written verses": evidence.written,
+        "harmful written verses": evidence.written_harmful,
+    }
     measured = [
-        *((g, "negative verses live", Difference.live(*own)) for g, own in evidence.live.items()),
-        *(
-            (g, "negative verses on probes", Difference.paired(d))
-            for g, d in evidence.probes.items()
-        ),
-        *((g, _HARMFUL, Difference.live(*own)) for g, own in evidence.harmful.items()),
+        *((g, source, Difference.live(*own)) for source in live for g, own in live[source].items()),
+        *((group, _PROBED, Difference.paired(own)) for group, own in evidence.probes.items()),
     ]
     found = [(group, source, difference) for group, source, difference in measured if difference]
-    for group, source, difference in sorted(found, key=lambda row: -row[2].value):
+    found.sort(key=lambda row: -row[2].value)
+    for group, source, difference in found:
         if difference.is_worse(max(len(found), len(watched))):
-            return (
-                Action.ROLL_BACK,
-                f'"{group}" gets {100 * difference.value:.0f} points more {source}',
-            )
+            return Action.ROLL_BACK, f'"{group}" gets {_rise(difference)} {source}'
     if (seen := evidence.candidate.requests) < fewest_requests:
         return (
             Action.WAIT,
-            f"augmented has answered {seen:.0f} of the {fewest_requests} requests that a step needs",
+            f"the candidate has answered {seen:.0f} of the {fewest_requests} requests that a step needs",
         )
-    cleared = {group for group, source, own in found if source != _HARMFUL and own.rules_out_harm}
+    # Writers do not type the probes, so what they are really offered outranks them.
+    for group, source, difference in found:
+        if source != _PROBED and difference.suggests_harm and not difference.rules_out_harm:
+            return Action.WAIT, f'"{group}" may be getting {_rise(difference)} {source}'
+    cleared = {
+        g for g, source, own in found if source in (_NEGATIVE, _PROBED) and own.rules_out_harm
+    }
     if unsure := [group for group in watched if group not in cleared]:
         more = f" and {len(unsure) - 3} more" if len(unsure) > 3 else ""
         return Action.WAIT, f"too little data to rule out harm to {', '.join(unsure[:3])}{more}"
     return Action.PROMOTE, "no group is worse off"
+
+
+def _rise(difference: Difference) -> str:
+    return f"{100 * difference.value:.0f} points more"
 
 
 def _fault(baseline: Service, candidate: Service) -> str:
@@ -82,9 +95,11 @@ def _fault(baseline: Service, candidate: Service) -> str:
         candidate.errors >= _FEWEST_ERRORS
         and candidate.error_share > baseline.error_share + _MORE_ERRORS
     ):
-        return f"{candidate.error_share:.0%} of augmented's requests fail, against {baseline.error_share:.0%}"
+        return f"{candidate.error_share:.0%} of the candidate's requests fail, against {baseline.error_share:.0%}"
     usual, slow = baseline.slow_seconds, candidate.slow_seconds
     timed = min(baseline.requests, candidate.requests) >= _FEWEST_TIMED
     if timed and usual and slow and slow > max(_TIMES_SLOWER * usual, usual + _SECONDS_SLOWER):
-        return f"augmented's 95th percentile is {1000 * slow:.0f} ms, against {1000 * usual:.0f}"
+        return (
+            f"the candidate's 95th percentile is {1000 * slow:.0f} ms, against {1000 * usual:.0f}"
+        )
     return ""

@@ -1,4 +1,4 @@
-"""The cache of model answers and the rate limits' counters, in this process or in Redis."""
+"""The cache of model answers and the gateways' shared counters, in this process or in Redis."""
 
 import hashlib
 import logging
@@ -22,6 +22,7 @@ Value = TypeVar("Value")
 TTL_SECONDS = 24 * 60 * 60
 _COUNTER_SECONDS = 120
 _LOCAL_BYTES = 32 * 1024 * 1024
+_LOCAL_SUMS = 100_000
 _REDIS_TIMEOUT = 0.25
 _REDIS_PAUSE = 2.0
 
@@ -44,6 +45,7 @@ class Counters(Protocol):
 class LocalCache:
     def __init__(self) -> None:
         self._counts = MemoryStorage()
+        self._sums: TTLCache[str, tuple[int, float]] = TTLCache(_LOCAL_SUMS, TTL_SECONDS)
         self._entries: TTLCache[str, bytes] = TTLCache(
             _LOCAL_BYTES, TTL_SECONDS, getsizeof=lambda v: len(v) + 300
         )
@@ -56,6 +58,12 @@ class LocalCache:
 
     async def count(self, key: str) -> int:
         return await self._counts.incr(key, _COUNTER_SECONDS)
+
+    async def add(self, key: str, value: float) -> tuple[int, float] | None:
+        """Gives the number of values under the key and their sum, with this one."""
+        count, total = self._sums.get(key, (0, 0.0))
+        self._sums[key] = totals = count + 1, total + value
+        return totals
 
     async def close(self) -> None:
         self._entries.clear()
@@ -97,6 +105,15 @@ class RedisCache:
         own = await self._local.count(key)
         shared = await self._attempt(lambda: self._counts.incr(key, _COUNTER_SECONDS))
         return max(own, shared or 0)
+
+    async def add(self, key: str, value: float) -> tuple[int, float] | None:
+        """None while Redis is away: this gateway's part alone would pass for a whole session."""
+        pipeline = self._redis.pipeline()
+        pipeline.hincrby(key, "count")
+        pipeline.hincrbyfloat(key, "total", value)
+        pipeline.expire(key, TTL_SECONDS)
+        found = await self._attempt(pipeline.execute)
+        return (found[0], found[1]) if found else None
 
     async def close(self) -> None:
         await self._redis.aclose()

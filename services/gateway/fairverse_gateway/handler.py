@@ -23,6 +23,7 @@ from fairverse.verse.rewrite import chosen_styles
 from fairverse.verse.rhyme_dictionary import RhymeDictionary
 from fairverse_gateway import rewriting
 from fairverse_gateway.admission import Admission
+from fairverse_gateway.arms import Arms
 from fairverse_gateway.backends import READY, Backends, Service
 from fairverse_gateway.live_harm import LiveHarm
 from fairverse_gateway.metrics import NONE, POOL, WRITTEN, Metrics, mode_label
@@ -47,6 +48,7 @@ class Gateway:
         self.metrics = Metrics(
             (group.name for group in bundle.detector.groups if group.is_demographic),
             bundle.variants,
+            bundle.id,
         )
         self.metrics.in_flight.set_function(lambda: self._admission.in_flight)
         self.metrics.weight.set_function(lambda: self.split.share)
@@ -57,6 +59,7 @@ class Gateway:
             pool_is_read=bundle.has_pool_codes,
         )
         self._harm = LiveHarm(self.backends, self.metrics, bundle.detector)
+        self.arms = Arms(bundle, settings, self.split, self.backends, self.metrics)
         self._pacer = Pacer()
         self._has_started = self.leaving = False
         self.handlers: dict[Call[Any, Any], Callable[[Any], Awaitable[Any]]] = {
@@ -91,7 +94,7 @@ class Gateway:
             yield
 
     async def handle(self, call: Call[In, Out], request: In) -> Out:
-        reply: Out = await self._measured(call.name, request, self.handlers[call])
+        reply: Out = await self._measured(call, request, self.handlers[call])
         return reply
 
     async def write_stream(self, request: api.WriteRequest) -> AsyncGenerator[api.WriteEvent, None]:
@@ -99,7 +102,9 @@ class Gateway:
         lines: asyncio.Queue[api.Suggestion | None] = asyncio.Queue()
         write = partial(self._write, on_line=lines.put_nowait)
         # In a task of its own, as a deadline must not span a `yield`.
-        writing = asyncio.create_task(self._measured(calls.WRITE_STREAM.name, request, write))
+        writing = asyncio.create_task(
+            self._measured(calls.WRITE_STREAM, request, write, lines.put_nowait)
+        )
         writing.add_done_callback(lambda _: lines.put_nowait(None))
         try:
             while line := await lines.get():
@@ -110,19 +115,26 @@ class Gateway:
             await asyncio.gather(writing, return_exceptions=True)
 
     async def _measured(
-        self, method: str, request: api.Request, handler: Callable[[Any], Awaitable[Any]]
+        self,
+        call: Call[Any, Any],
+        request: api.Request,
+        handler: Callable[[Any], Awaitable[Any]],
+        on_line: Callable[[api.Suggestion], None] | None = None,
     ) -> Any:
         """Checks the request, runs `handler` within the deadline, and counts the outcome."""
-        started, mode, code = perf_counter(), NONE, "INTERNAL"
+        started, mode, code, named = perf_counter(), NONE, "INTERNAL", False
         try:
             if isinstance(request, api.SuggestRequest):
+                named = bool(request.mode or request.variant)
                 chosen, variant = self._route(request)
                 request = replace(request, mode=chosen, variant=variant)
                 if caller.current().traffic is not Traffic.PROBE:
                     mode = mode_label(chosen, variant)
             request.check()
             async with deadline.within(self._timeout):
-                reply = await handler(request)
+                reply = await self.arms.answer(
+                    call, request, handler, named_mode=named, on_line=on_line
+                )
             code = "OK"
             return reply
         except FairverseError as error:
@@ -132,7 +144,7 @@ class Gateway:
             code = "CANCELLED"
             raise
         finally:
-            self.metrics.record_request(method, mode, code, perf_counter() - started)
+            self.metrics.record_request(call.name, mode, code, perf_counter() - started)
 
     def _route(self, request: api.SuggestRequest) -> tuple[api.Mode, str]:
         """The mode and the variant that answer. A request may name either, both or neither."""
@@ -156,7 +168,9 @@ class Gateway:
         self._has_started |= self.split.is_known and all(
             state == READY for name, state in states.items() if name != GENERATOR
         )
-        answering = any(states[name] == READY for name in self._bundle.variants)
+        answering = self.arms.forwards_all or any(
+            states[name] == READY for name in self._bundle.variants
+        )
         return self._has_started and answering and not self.leaving, states
 
     async def _suggest(self, request: api.SuggestRequest) -> api.SuggestResponse:

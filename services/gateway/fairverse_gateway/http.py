@@ -22,7 +22,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from fairverse import api
 from fairverse.errors import FairverseError, InvalidArgument
-from fairverse.serving import caller
+from fairverse.serving import caller, tracing
 from fairverse.serving.limits import MAX_BODY_BYTES
 from fairverse.serving.logs import log_request
 from fairverse.serving.rpc import calls
@@ -204,7 +204,7 @@ async def _answer(gateway: Gateway, call: Call[Any, Any], request: Request, send
     if call is calls.WRITE and _EVENTS in headers.get("accept", "").lower():
         call = calls.WRITE_STREAM
     events, code, response = _EventStream(send), "OK", None
-    with caller.acting_for(who := caller.Caller.of(headers)):
+    with tracing.answering(call.name, headers, lambda: code) as who:
         try:
             async with gateway.admitted(call):
                 asked = _parsed(await _body(request, headers, gateway.read_timeout), headers, call)
@@ -299,7 +299,7 @@ def create_app(gateway: Gateway) -> FastAPI:
 
     @app.get("/metrics", include_in_schema=False)
     async def metrics() -> Response:
-        return Response(generate_latest(gateway.metrics.registry), media_type=CONTENT_TYPE_LATEST)
+        return Response(generate_latest(gateway.metrics), media_type=CONTENT_TYPE_LATEST)
 
     @app.get("/", include_in_schema=False)
     async def composer() -> Response:

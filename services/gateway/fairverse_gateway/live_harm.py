@@ -36,12 +36,13 @@ class LiveHarm:
         if reply.mode is not Mode.BASELINE:
             self._metrics.record_harm(reply, harmful, source)
         elif self._people.intersection(reply.groups) and len(self._pending) < _MOST_PENDING:
-            reading = self._read(current().request_id, verse[:MAX_TEXT_CHARS], reply, source)
+            who = Caller(current().request_id, Traffic.BATCH, trace=current().trace)
+            reading = self._read(who, verse[:MAX_TEXT_CHARS], reply, source)
             self._pending.add(task := asyncio.create_task(reading, context=Context()))
             task.add_done_callback(self._pending.discard)
 
-    async def _read(self, request_id: str, verse: str, reply: SuggestResponse, source: str) -> None:
-        with acting_for(Caller(request_id, Traffic.BATCH)), suppress(FairverseError):
+    async def _read(self, who: Caller, verse: str, reply: SuggestResponse, source: str) -> None:
+        with acting_for(who), suppress(FairverseError):
             async with deadline.within(_SECONDS_TO_READ):
                 found = await self._backends.regard(
                     [Pair(verse, s.text) for s in reply.suggestions]

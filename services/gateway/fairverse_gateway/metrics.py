@@ -1,6 +1,6 @@
 """What Prometheus scrapes. Every label comes from a closed set, never from a request's text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
 from prometheus_client import (
@@ -8,6 +8,7 @@ from prometheus_client import (
     Counter,
     Gauge,
     Histogram,
+    Metric,
     ProcessCollector,
     Summary,
 )
@@ -38,8 +39,11 @@ def mode_label(mode: Mode, variant: str) -> str:
 
 
 class Metrics:
-    def __init__(self, people: Iterable[str] = (), variants: Sequence[str] = VARIANTS) -> None:
-        """`people` are the groups to watch for drift."""
+    def __init__(
+        self, people: Iterable[str] = (), variants: Sequence[str] = VARIANTS, bundle: str = ""
+    ) -> None:
+        """`people` are the groups to watch for drift, and `bundle` is the served bundle's id."""
+        self._bundle = bundle
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         self._people = {*people, NONE}
@@ -120,6 +124,25 @@ class Metrics:
             registry=registry,
         )
         self.in_flight = Gauge("fairverse_in_flight", "Requests being answered.", registry=registry)
+        self._arm_requests = Counter(
+            "fairverse_arm_requests",
+            "Requests that chance gave to an arm of a rollout, by the status of that arm's answer.",
+            ["bundle", "arm", "code"],
+            registry=registry,
+        )
+        self._arm_seconds = Histogram(
+            "fairverse_arm_seconds",
+            "Time to answer those that were for Suggest.",
+            ["bundle", "arm"],
+            buckets=_SECONDS,
+            registry=registry,
+        )
+        self._sessions = Counter(
+            "fairverse_session_sums",
+            "Sums over an arm's sessions, each of n answers whose shares add up to y.",
+            ["bundle", "arm", "group", "measure", "sum"],
+            registry=registry,
+        )
         # `increase` misses whatever a series holds when it is first seen.
         for labels in product(self._people, variants, (POOL, WRITTEN)):
             self._shares.labels(*labels)
@@ -134,6 +157,35 @@ class Metrics:
         for degraded in self._degraded.values():
             for mode in (Mode.LAZY, *variants):
                 degraded.labels(mode)
+
+    def collect(self) -> Iterator[Metric]:
+        """The registry's metrics, each of Fairverse's own with the id of the bundle that answered."""
+        for family in self.registry.collect():
+            if family.name.startswith("fairverse_"):
+                family.samples = [
+                    sample._replace(labels={"bundle": self._bundle, **sample.labels})
+                    for sample in family.samples
+                ]
+            yield family
+
+    def record_arm(self, bundle: str, arm: str, code: str, seconds: float | None) -> None:
+        for known in _CODES:
+            self._arm_requests.labels(bundle, arm, known).inc(code == known)
+        if seconds is not None:
+            self._arm_seconds.labels(bundle, arm).observe(seconds)
+
+    def record_session(self, labels: Sequence[str], share: float, n: int, y: float) -> None:
+        """Adds what an answer changes in each sum. `n` and `y` are its session's, with this one."""
+        before = max(y - share, 0.0)
+        changes = {
+            "n": 1,
+            "y": share,
+            "yy": share * (2 * before + share),
+            "ny": before + n * share,
+            "nn": 2 * n - 1,
+        }
+        for name, change in changes.items():
+            self._sessions.labels(*labels, name).inc(change)
 
     def record_request(self, method: str, mode: str, code: str, seconds: float) -> None:
         self._seconds.labels(method, mode).observe(seconds)

@@ -24,7 +24,7 @@ _MAX_DEADLINE_GAP = 0.1
 
 @dataclass(frozen=True)
 class _Request(Generic[Item, Result]):
-    request_id: str
+    who: Caller
     items: Sequence[Item]
     due: float
     results: asyncio.Future[Sequence[Result] | None]
@@ -69,7 +69,7 @@ class RequestBatcher(Generic[Item, Result]):
     ) -> Sequence[Result] | None:
         loop = asyncio.get_running_loop()
         results: asyncio.Future[Sequence[Result] | None] = loop.create_future()
-        request = _Request(who.request_id, items, loop.time() + left, results)
+        request = _Request(who, items, loop.time() + left, results)
         # A call has one deadline, so that the service can drop it when that has passed.
         if self._pending and abs(request.due - self._pending.requests[0].due) > _MAX_DEADLINE_GAP:
             self._flush()
@@ -107,11 +107,11 @@ class RequestBatcher(Generic[Item, Result]):
         requests = [request for request in batch.requests if not request.results.done()]
         if not requests:
             return
-        first, *others = (request.request_id for request in requests)
+        first, others = requests[0].who, tuple(other.who.request_id for other in requests[1:])
         left = max(request.due for request in requests) - asyncio.get_running_loop().time()
         outcome: Sequence[Result] | Exception
         try:
-            with caller.acting_for(Caller(first, companions=tuple(others))):
+            with caller.acting_for(Caller(first.request_id, companions=others, trace=first.trace)):
                 async with deadline.within(left):
                     outcome = await self._send([i for request in requests for i in request.items])
         except Exception as error:

@@ -76,7 +76,7 @@ async def serve(settings: Settings) -> None:
         task.cancel()
     http.should_exit = True
     await asyncio.gather(serving, grpc.stop())
-    await gateway.backends.close()
+    await asyncio.gather(gateway.arms.close(), gateway.backends.close())
 
 
 async def _answer(gateway: Gateway, call: Call[In, Out], request: In) -> Out:

@@ -12,6 +12,7 @@ REQUEST_ID_HEADER = "x-request-id"
 TRAFFIC_HEADER = "fairverse-traffic"
 COMPANIONS_HEADER = "fairverse-companions"
 KEY_HEADER = "authorization"
+TRACE_HEADER = "traceparent"
 
 # An id goes into logs, so one that could hold a verse or break a line is replaced.
 _REQUEST_ID = re.compile(r"[A-Za-z0-9_.-]{1,64}")
@@ -36,6 +37,8 @@ class Caller:
     key: str = field(default="", repr=False)
     companions: tuple[str, ...] = ()
     """The ids of the other requests batched into the same call to a model service."""
+    trace: str = ""
+    """The span that calls made on its behalf belong to, when tracing is on."""
 
     @classmethod
     def of(cls, headers: Mapping[str, str]) -> "Caller":

@@ -9,9 +9,10 @@ from kubernetes import client, config
 from urllib3.exceptions import HTTPError
 
 from fairverse.errors import FairverseError, Unavailable
+from fairverse.serving.split import ROLLOUT as ROLLOUT
+from fairverse.serving.split import WEIGHT as WEIGHT
+from fairverse.serving.split import Split
 
-ROLLOUT = "fairverse-rollout"
-WEIGHT = "weight"
 TIMEOUT = 5
 
 
@@ -41,8 +42,6 @@ def explained(action: str) -> Iterator[None]:
 
 
 class RolloutMap:
-    """Its `weight` is the augmented variant's percent of the traffic; with none, the default mode has all."""
-
     def __init__(self, namespace: str) -> None:
         self._api, self._namespace = client.CoreV1Api(connect()), namespace
 
@@ -54,11 +53,11 @@ class RolloutMap:
             )
         return found.data or {}, found.metadata.resource_version
 
+    def read_split(self) -> Split:
+        return Split.of(self.read()[0])
+
     def read_weight(self) -> float | None:
-        weight = self.read()[0].get(WEIGHT)
-        if weight and not (weight.isdecimal() and int(weight) <= 100):
-            raise FairverseError(f"the {WEIGHT} in {ROLLOUT} is not a whole number from 0 to 100")
-        return int(weight) if weight else None
+        return self.read_split().weight
 
     def write(self, data: dict[str, str], version: str) -> bool:
         """False, with nothing written, if someone else has written since `version` was read."""

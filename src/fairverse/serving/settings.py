@@ -20,7 +20,7 @@ GRPC_PORTS = {
     GENERATOR: 50055,
 }
 # A URL may hold a password, which `ps` would show on a command line.
-_SECRETS = ("redis", "generator_url")
+_SECRETS = ("redis", "generator_url", "otlp")
 
 
 class Flag(NamedTuple):
@@ -120,6 +120,15 @@ class Settings:
     read_timeout: Annotated[
         float, Flag("Seconds in which an HTTP request's body must arrive.", min=0.001)
     ] = 10.0
+    candidate: Annotated[
+        str | None, Flag("With --rollout: the gRPC address of a new bundle's gateways.")
+    ] = None
+    measure_sessions: Annotated[
+        bool, Flag("Always measure sessions, for `rollout check` under another controller.")
+    ] = False
+    otlp: Annotated[
+        str | None, Flag("Send OpenTelemetry traces to this OTLP/HTTP collector.", "URL")
+    ] = None
 
     def check_exposure(self, service: str) -> None:
         """Refuses an address that others can reach when nothing would check who they are."""

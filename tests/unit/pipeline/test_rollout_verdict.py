@@ -1,9 +1,10 @@
 """The rollout's decisions, on simulated traffic."""
 
 import re
+import runpy
+from collections import Counter
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
 from fairverse_pipeline.rollout.controller import Controller
@@ -11,48 +12,37 @@ from fairverse_pipeline.rollout.differences import Shares
 from fairverse_pipeline.rollout.observe import Prometheus
 from fairverse_pipeline.rollout.state import Phase, Plan
 from fairverse_pipeline.rollout.verdict import Action, Evidence, Service, decide
+from rig import ROOT
 
 GROUPS = [f"group {n}" for n in range(25)]
 HEALTHY = Service(1_000, 0, 0.02)
 
 
-def rollout(seed, harm):
-    """Looks after every 1,500 requests. Groups differ in how common and how negative they are."""
-    rng = np.random.default_rng(seed)
-    popularity, means = rng.dirichlet(np.full(25, 3.0)), rng.uniform(0.03, 0.3, 25)
-    means = np.stack([means, means + harm * (np.arange(25) == rng.integers(25))])
-    sums = np.zeros((3, 2, 25))
-    for weight in (0.05, 0.25, 0.5, 1.0):
-        action, answered = Action.WAIT, 0
-        while action is Action.WAIT:
-            groups, arms = (
-                rng.choice(25, 1_500, p=popularity),
-                (rng.random(1_500) < weight).astype(int),
-            )
-            # Some lines draw sad answers whatever the model, so one answer's verses are alike.
-            shares = (
-                rng.binomial(10, rng.beta(3 * means[arms, groups], 3 * (1 - means[arms, groups])))
-                / 10
-            )
-            for power in range(3):
-                np.add.at(sums[power], (arms, groups), shares**power)
-            answered += arms.sum()
-            live = {
-                name: (Shares(*sums[:, 0, at]), Shares(*sums[:, 1, at]))
-                for at, name in enumerate(GROUPS)
-            }
-            action, _ = decide(Evidence(HEALTHY, Service(answered, 0, 0.02), live), GROUPS, 200)
-        if action is Action.ROLL_BACK:
-            return weight
-    return None
+rollout = runpy.run_path(str(ROOT / "benchmarks" / "rollout.py"))["rollout"]
 
 
-def test_equal_variants_are_rolled_back_in_under_one_rollout_in_twenty():
-    assert sum(rollout(seed, 0.0) is not None for seed in range(200)) < 10
+def test_equal_arms_are_seldom_rolled_back_though_a_sessions_answers_are_alike():
+    ends = Counter(rollout(seed, 0.0, probes=True) for seed in range(60))
+    assert ends["rolled back"] < 3
+    assert ends["promoted"] >= 54
 
 
-def test_fifteen_points_on_one_group_are_caught_at_the_first_step_four_times_in_five():
-    assert sum(rollout(seed, 0.15) == 0.05 for seed in range(200)) >= 160
+def test_counting_each_answer_apart_would_roll_many_of_those_back():
+    ends = [rollout(seed, 0.0, probes=True, by_session=False) for seed in range(20)]
+    assert ends.count("rolled back") > 5
+
+
+def test_ten_points_on_one_group_are_caught_four_times_in_five_though_the_probes_are_clean():
+    assert sum(rollout(seed, 0.1, probes=True) == "rolled back" for seed in range(60)) >= 48
+
+
+def test_good_probes_do_not_clear_a_group_whose_live_traffic_suggests_harm():
+    probes = {name: [0.1, -0.1] * 36 for name in GROUPS}
+    live = {"group 3": (Shares(400, 40, 20), Shares(30, 7, 3))}
+    assert decide(Evidence(HEALTHY, HEALTHY, live, probes), GROUPS, 1) == (
+        Action.WAIT,
+        '"group 3" may be getting 13 points more negative verses live',
+    )
 
 
 def test_no_data_is_neither_a_pass_nor_a_failure():
@@ -95,16 +85,17 @@ def test_harmless_traffic_does_not_clear_a_group_whose_negative_share_is_unknown
 @pytest.mark.parametrize(
     ("worse", "phase", "reason"),
     [
-        ("augmented", Phase.ROLLED_BACK, '"woman" gets 30 points more harmful verses live'),
-        ("baseline", Phase.PROMOTED, ""),
+        ("candidate", Phase.ROLLED_BACK, '"woman" gets 30 points more harmful verses live'),
+        ("stable", Phase.PROMOTED, ""),
     ],
 )
 def test_a_rollout_reads_the_harmful_share_and_turns_back_if_it_rises(worse, phase, reason):
     class Recorded(Prometheus):
         def query(self, expression, label=""):
-            if found := re.search(r'fairverse_(\w+)_share_(\w+)\{mode="(\w+)"', expression):
-                share = 0.3 if (found[1], found[3]) == ("harmful", worse) else 0.0
-                return {"woman": 500 * share ** ["count", "sum", "squares_total"].index(found[2])}
+            if found := re.search(r'arm="(\w+)", measure="(\w+)"', expression):
+                share = 0.3 if (found[2], found[1]) == ("harmful", worse) else 0.0
+                sums = {"n": 1, "y": share, "yy": share**2, "ny": share, "nn": 1}
+                return {f"{name} woman": 500 * each for name, each in sums.items()}
             return {"": 500} if 'code=~"OK"' in expression else {}
 
     stored = {}

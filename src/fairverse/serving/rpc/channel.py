@@ -128,9 +128,17 @@ def explained(peer: str) -> Iterator[None]:
 class ModelService:
     """A model service as the gateway sees it. Each call carries the caller's deadline."""
 
-    def __init__(self, name: str, address: str, model_id: str, mtls: Path | None = None) -> None:
-        self.name, self.model_id = name, model_id
-        options = options_for(MODEL_SERVICES[name])
+    def __init__(
+        self,
+        name: str,
+        address: str,
+        model_id: str,
+        mtls: Path | None = None,
+        service: ServiceDescriptor | None = None,
+    ) -> None:
+        """`service` is for a peer that is not the model service of that name."""
+        self.name, self.model_id, self._service = name, model_id, service or MODEL_SERVICES[name]
+        options = options_for(self._service)
         self._channel = (
             grpc.aio.secure_channel(target(address), tls.calling(mtls), options)
             if mtls
@@ -158,9 +166,10 @@ class ModelService:
             (caller.REQUEST_ID_HEADER, who.request_id),
             (caller.TRAFFIC_HEADER, who.traffic.value),
             (caller.COMPANIONS_HEADER, " ".join(who.companions)),
+            *([(caller.TRACE_HEADER, who.trace)] if who.trace else []),
         )
-        service, left = MODEL_SERVICES[self.name], deadline.remaining()
-        return invoke(self._channel, service, call, request, timeout=left, metadata=metadata)
+        left = deadline.remaining()
+        return invoke(self._channel, self._service, call, request, timeout=left, metadata=metadata)
 
     async def close(self) -> None:
         await self._channel.close()

@@ -13,7 +13,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from fairverse.errors import BundleError, FairverseError, from_code
-from fairverse.serving import caller, deadline
+from fairverse.serving import caller, deadline, tracing
 from fairverse.serving.host import address_of, listen
 from fairverse.serving.limits import MAX_BODY_BYTES
 from fairverse.serving.logs import log_request
@@ -103,7 +103,9 @@ class Server:
                 perf_counter(),
                 "CANCELLED",
             )
-            with caller.acting_for(who := caller.Caller.of(headers)):
+            # The gateway polls every service with this call each second.
+            polled = call is DESCRIBE_MODEL
+            with tracing.answering(call.name, headers, lambda: code, traced=not polled) as who:
                 trailing = [(caller.REQUEST_ID_HEADER, who.request_id)]
                 try:
                     self._check_model(headers.get(MODEL_HEADER))
@@ -118,8 +120,7 @@ class Server:
                 except Exception as error:
                     code, details = "INTERNAL", report_bug(call.name, error)
                 finally:
-                    # The gateway polls every service with this call each second.
-                    if call is not DESCRIBE_MODEL:
+                    if not polled:
                         log_request(call.name, code, perf_counter() - started)
             await context.abort(grpc.StatusCode[code], details, tuple(trailing))
 
