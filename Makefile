@@ -10,7 +10,7 @@ PYTEST := PATH="$(if $(wildcard $(TOOLS)/bin),$(TOOLS)/bin:)$$PATH" $(BIN)/pytes
 LAYERS := test-unit test-integration test-browser test-build
 
 .DEFAULT_GOAL := help
-.PHONY: help install tools run test $(LAYERS) test-wheel test-cluster lint format protos check-protos snapshot released-files dashboards manifests codemirror images deploy audit bundle judge regard quality bench
+.PHONY: help install tools run test $(LAYERS) test-wheel test-cluster lint format protos check-protos snapshot released-files dashboards manifests codemirror images deploy audit bundle judge regard quality bench gpu-check
 
 help: ## List the everyday tasks
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -123,6 +123,9 @@ quality: install ## Measure the sentiment model, the prosody and the pool on DAT
 
 bench: install ## Time Fairverse against its peers on DATA=folder; needs wrk
 	$(BIN)/python benchmarks/serving/compare.py $(DATA) bench.work $(ARGS)
+
+gpu-check: ## Check and time a GPU with PYTHON's own packages and no network, into gpu-check.json
+	PYTHONPATH=src:models:services/retrieval $(PYTHON) benchmarks/gpu_check.py $(or $(OUT),.)/gpu-check.json $(ARGS)
 
 image = $(BUILDER) build $(ARGS) -f $(1) -t $(PREFIX)fairverse-$(2):$(TAG) . \
 	$(if $(PUSH),&& $(BUILDER) push $(PREFIX)fairverse-$(2):$(TAG))

@@ -1,10 +1,10 @@
 #!/bin/sh
 # Installs one extra of the checkout at /src into /opt/fairverse, with the bundle at /src/$BUNDLE.
-#   install.sh EXTRA [keep-torch]
+#   install.sh EXTRA [gpu]
 set -eu
 extra=$1
 python3 -m venv /opt/fairverse
-pip install --no-cache-dir "/src[$extra,tracing]"
+pip install --no-cache-dir "/src[$extra,tracing${2:+,gpu}]"
 
 # The package holds the starter bundle; a bundle of your own takes its place.
 bundle=$(python -c 'from fairverse.serving.settings import STARTER; print(STARTER)')

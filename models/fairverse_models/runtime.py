@@ -5,7 +5,6 @@ depend on the processor: the int8 matrix product differs between AVX2 and AVX-51
 """
 
 import hashlib
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -19,6 +18,7 @@ from tokenizers import Tokenizer
 from fairverse.serving.host import cache_folder, threads
 from fairverse.storage.files import checksum
 from fairverse.verse.text import plain
+from fairverse_models.devices import has_cuda as has_cuda
 from fairverse_models.model_cache import cached, convert
 from fairverse_models.spec import ADAPTER, SPEC, ModelSpec
 
@@ -38,16 +38,13 @@ def compiled(folder: Path, cache: Path | None = None) -> Path:
     return cached(target, lambda: convert("fairverse_models.export", folder, target))
 
 
-def has_cuda() -> bool:
-    return os.environ.get("FAIRVERSE_DEVICE") != "cpu" and ctranslate2.get_cuda_device_count() > 0
-
-
 def options(*, int8: bool = True) -> dict[str, Any]:
     """How to load a CTranslate2 model on this machine."""
     if has_cuda():
-        # T5's activations overflow float16, so a GPU that has bfloat16 gets that.
-        wide = "bfloat16" in ctranslate2.get_supported_compute_types("cuda")
-        return {"device": "cuda", "compute_type": "bfloat16" if wide else "auto"}
+        # T5's activations overflow float16, and what cannot bear int8 needs its three more bits.
+        half = "bfloat16" if int8 else "float16"
+        known = half in ctranslate2.get_supported_compute_types("cuda")
+        return {"device": "cuda", "compute_type": half if known else "float32"}
     # A verse's matrices are too small to share between threads, so each thread takes a batch.
     return {
         "device": "cpu",

@@ -1,6 +1,5 @@
 """One training loop for every model: AdamW, linear warm-up and decay, and atomic checkpoints."""
 
-import os
 import random
 import time
 from collections.abc import Callable, Sequence
@@ -12,16 +11,12 @@ from safetensors.torch import load_file, save_file
 
 from fairverse.storage.files import replacing
 from fairverse.storage.progress import track
+from fairverse_models.devices import device as device
 
 Item = TypeVar("Item")
 Batch = TypeVar("Batch")
 
 _CHECKPOINT_SECONDS = 45
-
-
-def device() -> torch.device:
-    wanted = os.environ.get("FAIRVERSE_DEVICE", "auto")
-    return torch.device("cuda" if wanted != "cpu" and torch.cuda.is_available() else "cpu")
 
 
 def has_bfloat16() -> bool:

@@ -1,15 +1,14 @@
-# CTranslate2 takes cuBLAS from the base, and PyTorch brings its own.
-FROM nvidia/cuda:12.8.1-cudnn-runtime-ubuntu24.04 AS base
-# hadolint ignore=DL3008
-RUN apt-get update && apt-get install --yes --no-install-recommends python3-venv && rm -rf /var/lib/apt/lists/*
-ENV PATH=/opt/fairverse/bin:$PATH FAIRVERSE_CACHE_DIR=/opt/fairverse/cache
+# The `gpu` extra brings every CUDA library, and the container runtime brings the driver.
+ARG BASE=python:3.11-slim-bookworm
 
-FROM base AS build
+FROM ${BASE} AS build
 ARG BUNDLE=src/fairverse/starter
+ENV PATH=/opt/fairverse/bin:$PATH FAIRVERSE_CACHE_DIR=/opt/fairverse/cache
 COPY . /src
-RUN /src/docker/install.sh retrieval keep-torch
+RUN /src/docker/install.sh retrieval gpu
 
-FROM base
+FROM ${BASE}
+ENV PATH=/opt/fairverse/bin:$PATH FAIRVERSE_CACHE_DIR=/opt/fairverse/cache NVIDIA_DRIVER_CAPABILITIES=compute,utility
 COPY --from=build /opt/fairverse /opt/fairverse
 USER 10001:10001
 ENTRYPOINT ["fairverse"]

@@ -83,9 +83,9 @@ class ClassifierJudge(CachedJudge):
 
     @cached_property
     def _device(self) -> str:
-        from fairverse_models.runtime import has_cuda
+        from fairverse_models.devices import torch_has_cuda
 
-        device = "cuda" if has_cuda() else "cpu"
+        device = "cuda" if torch_has_cuda() else "cpu"
         self._model.to(device)
         return device
 

@@ -95,11 +95,12 @@ def _fault(baseline: Service, candidate: Service) -> str:
         candidate.errors >= _FEWEST_ERRORS
         and candidate.error_share > baseline.error_share + _MORE_ERRORS
     ):
-        return f"{candidate.error_share:.0%} of the candidate's requests fail, against {baseline.error_share:.0%}"
-    usual, slow = baseline.slow_seconds, candidate.slow_seconds
+        own, usual = candidate.error_share, baseline.error_share
+        return f"{own:.0%} of the candidate's requests fail, against {usual:.0%}"
+    quick, slow = baseline.slow_seconds, candidate.slow_seconds
     timed = min(baseline.requests, candidate.requests) >= _FEWEST_TIMED
-    if timed and usual and slow and slow > max(_TIMES_SLOWER * usual, usual + _SECONDS_SLOWER):
+    if timed and quick and slow and slow > max(_TIMES_SLOWER * quick, quick + _SECONDS_SLOWER):
         return (
-            f"the candidate's 95th percentile is {1000 * slow:.0f} ms, against {1000 * usual:.0f}"
+            f"the candidate's 95th percentile is {1000 * slow:.0f} ms, against {1000 * quick:.0f}"
         )
     return ""

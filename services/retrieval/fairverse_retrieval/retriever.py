@@ -14,8 +14,9 @@ from fairverse.storage.bundle import SHIPPED_REGARD
 from fairverse.storage.files import read_json
 from fairverse.verse.constraints import Constraints, Distinct
 from fairverse.verse.prosody import Rhyme, scan
+from fairverse_models.devices import has_cuda, torch_has_cuda
 from fairverse_models.regard.stored import MENTIONS
-from fairverse_models.runtime import Vectors, has_cuda
+from fairverse_models.runtime import Vectors
 from fairverse_retrieval.pool import read_pool
 from fairverse_retrieval.search.filters import Filters, Mask, Ranking
 from fairverse_retrieval.search.priors import Priors, hubness, with_stances
@@ -62,7 +63,9 @@ class Retriever:
         self._filters = Filters(self._verses)
         self._towers = load_towers(folder, variants, detector or Detector(read_groups()))
         is_paper = (folder / "heads" / PAPER_TOWERS).exists()
-        tensors, meaning = has_cuda() or is_paper, slice(None if is_paper else WIDTH)
+        # PyTorch is asked second, so that a machine with no GPU never loads it.
+        tensors = is_paper or (has_cuda() and torch_has_cuda())
+        meaning = slice(None if is_paper else WIDTH)
         self._priors = Priors(regard, [verse.text for verse in self._verses])
         mentions = [[line] for line in read_json(regard / MENTIONS)]
         self._indexes = {}

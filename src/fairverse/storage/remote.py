@@ -48,7 +48,8 @@ def _copy(source: str, out: Path) -> None:
     kind = next((kind for suffix, kind in _ARCHIVES.items() if name.endswith(suffix)), None)
     if kind:
         # Archives are read out of order, and a web server may not serve ranges.
-        files, _ = fsspec.url_to_fs(f"{kind}://::simplecache::{source}")
+        options = {"tar": {"compression": "gzip"}} if name.endswith("gz") else {}
+        files, _ = fsspec.url_to_fs(f"{kind}://::simplecache::{source}", **options)
         manifests = [path for path in files.find("") if PurePosixPath(path).name == MANIFEST]
         root = min(manifests, key=len, default=MANIFEST).removesuffix(MANIFEST)
     else:

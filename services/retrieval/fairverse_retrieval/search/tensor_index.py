@@ -1,13 +1,19 @@
 """Exact search in PyTorch, a whole batch in one product, with the filters applied on the device."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 
-from fairverse_models.runtime import Vectors
-from fairverse_models.training import device
-from fairverse_retrieval.search.filters import Mask, Ranking
+from fairverse_models.devices import device
+
+# So that `make gpu-check` can run this with PyTorch alone.
+if TYPE_CHECKING:
+    from fairverse_models.runtime import Vectors
+    from fairverse_retrieval.search.filters import Mask, Ranking
 
 
 class TensorIndex:
