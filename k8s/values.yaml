@@ -45,6 +45,9 @@ services:
       limits: {cpu: "4", memory: 2Gi}
     env: {}
 
+# The bundle's further variants, which the baseline's pods serve.
+extraVariants: []
+
 # A Secret whose keys.tsv is a table of API keys. With none, only network policies guard the gateway.
 apiKeys: ""
 

@@ -64,7 +64,7 @@ securityContext:
 {{- end -}}
 name: {{ $c.name }}
 image: {{ include "fairverse.image" (list $root $own.image) }}
-args: [serve, --service={{ $c.service }}{{ with $c.variant }}, --variant={{ . }}{{ end }}]
+args: [serve, --service={{ $c.service }}{{ with $c.variant }}, "--variant={{ . }}"{{ end }}]
 env:
   {{- range $name, $value := mergeOverwrite $env $own.env ($c.env | default dict) }}
   - {name: {{ $name }}, value: {{ quote $value }}}

@@ -8,7 +8,9 @@
 {{- $labels := dict "app.kubernetes.io/name" $name "app.kubernetes.io/component" (ternary "gateway" "model" $isGateway) }}
 {{- $selector := ternary (pick $labels "app.kubernetes.io/name") $labels $isGateway | toJson }}
 {{- $pod := dict "name" "main" "service" $service "services" (list $service) "variant" (rest $parts | join "") "port" 50051 "fetched" $.Values.bundle.uri }}
-{{- if $isGateway }}
+{{- if eq $pod.variant "baseline" }}
+{{- $_ := set $pod "variant" (prepend $.Values.extraVariants "baseline" | join ",") }}
+{{- else if $isGateway }}
 {{- $_ := merge $pod (dict "env" $addresses "follows" true "keyed" $.Values.apiKeys) }}
 {{- end }}
 ---
