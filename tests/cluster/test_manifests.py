@@ -134,6 +134,7 @@ def test_the_operators_rules_read_and_alert_for_their_own_namespace_alone(tmp_pa
         series[failing, "INTERNAL"] = "0+60x20"
         name = 'fairverse_requests_total{{namespace="{}", method="Score", code="{}"}}'
         return {
+            "interval": "1m",
             "input_series": [{"series": name.format(*k), "values": v} for k, v in series.items()],
             "alert_rule_test": [
                 {"eval_time": "15m", "alertname": "FairverseFailing", "exp_alerts": alerts}

@@ -269,7 +269,7 @@ def test_the_command_says_why_a_rewrite_was_declined(gateway):
     printed = cli("transfer", VIOLENT, SAD, "--gateway", gateway.grpc).stdout
     assert printed.splitlines() == [
         f"{VIOLENT}  (unchanged)",
-        f"  declined: {declining.VIOLENCE}",
+        f"  {declining.VIOLENCE}",
         "And mild was that winter",
     ]
 
