@@ -72,12 +72,12 @@ class Transfer:
     def _routed(
         self, verses: Sequence[str], styles: Mapping[str, str], strength: float, n: int, keep: Keep
     ) -> list[Rewrite]:
-        """Sentiment alone goes to DRG, diction alone to the rules, and the rest to the decoder.
+        """Sentiment goes to DRG and diction to the rules. With an added style, all go to the decoder.
 
         If the decoder misses a style, the chain is tried, and the rewrite with more styles is kept.
         """
-        # Where the rules find no diction to change, all that the decoder can do is disorder the words.
-        if self._stms is None or list(styles) in ([SENTIMENT], [DICTION]):
+        # For these two, the decoder gets both styles as often as the chain, but reads far worse.
+        if self._stms is None or styles.keys() <= {SENTIMENT, DICTION}:
             return self.chain(verses, styles, strength, n, keep)
         rewrites = self._stms.rewrite(verses, styles, n)
         lacking = self._stms.lacking(verses, [rewrite.text for rewrite in rewrites], styles)

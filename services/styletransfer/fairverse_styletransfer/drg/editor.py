@@ -37,6 +37,8 @@ from fairverse_styletransfer.seq2seq import Seq2Seq
 _BEAM = 6
 _HINTS_FOR_EACH_WORD = 2
 _MOST_LISTED = 4
+# Beside "shriek'd", the generator writes "smile'd".
+_ELIDED_E = re.compile(r"(?<=[a-z]{3})(?<!her)e(?='d$)")
 # How far the extremes of strength shift the ranking towards or away from sentiment, in log-odds.
 _STRENGTH_WEIGHT = 1.0
 
@@ -226,6 +228,6 @@ def _recased(fills: Sequence[str], cut: Cut) -> list[str]:
     spellings = {fold(word): word for word in WORD.findall(cut.verse)[1:]}
 
     def spelled(word: re.Match[str]) -> str:
-        return spellings.get(word[0]) or re.sub(r"^i\b", "I", word[0])
+        return spellings.get(word[0]) or _ELIDED_E.sub("", re.sub(r"^i\b", "I", word[0]))
 
     return [WORD.sub(spelled, fill) for fill in fills]
