@@ -55,7 +55,7 @@ def test_each_variant_gets_heads_and_only_a_new_policy_rewrites_again(tmp_path, 
     monkeypatch.setattr(tower_stages, "cached_vectors", lambda _: (texts, embed(texts)))
     monkeypatch.setattr(head_data, "corpus_chances", lambda _: dict.fromkeys(texts, (0.1, 0.1)))
     monkeypatch.setattr(head_data, "classifier", lambda _: classifier)
-    monkeypatch.setattr(head_data, "stances", lambda verses, *_: dict.fromkeys(verses))
+    monkeypatch.setattr(head_data, "stances", lambda _, verses, __: dict.fromkeys(verses))
     monkeypatch.setattr(head_data, "Trunk", lambda _: embed)
     profile = replace(TINY, heads=replace(TINY.heads, steps=3), extra_variants=EXTRA)
     stages = dict.fromkeys(("examples", "vectors", "trunk", "sentiment"), Stage(None, (), bool))
