@@ -29,13 +29,18 @@ def regards(pairs: Sequence[Pair], folder: Path) -> list[Regard]:
 
 
 def training_regards(build: Build) -> dict[Pair, Regard]:
-    """Read once, for every policy and for the heads."""
+    """For a user's own pairs. Read once, for every policy and for the heads."""
     pairs = training_pairs(build)
     return dict(zip(pairs, regards(pairs, build.folder("examples") / "regard"), strict=True))
 
 
 def stances(build: Build, verses: Sequence[str], folder: Path) -> dict[str, Stance | None]:
-    """What the gateway would tell retrieval of each verse: None if it is not about people."""
+    """What the gateway would tell retrieval of each verse: None if it is not about people.
+
+    For the books' verses it gives nothing, and the word lists decide, as they do for the picks.
+    """
+    if not build.sources.pairs:
+        return {}
     read = {pair.verse: found for pair, found in training_regards(build).items()}
     new = [verse for verse in verses if verse not in read]
     read |= dict(zip(new, regards(list(map(Pair, new)), folder), strict=True))

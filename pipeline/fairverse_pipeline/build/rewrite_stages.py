@@ -16,7 +16,7 @@ from fairverse.storage.files import write_jsonl
 from fairverse.storage.progress import map_rows
 from fairverse.verse.sentiment import LABELS, Label
 from fairverse_pipeline.build.corpus_stage import training, training_pairs
-from fairverse_pipeline.build.regard_stages import declined, training_regards
+from fairverse_pipeline.build.regard_stages import declined, regards, training_regards
 from fairverse_pipeline.build.rewriting import replace_negatives
 from fairverse_pipeline.build.sentiment_stages import classifier, corpus_labels
 from fairverse_pipeline.build.stage import Build, Figures
@@ -48,11 +48,14 @@ def joint(build: Build, folder: Path) -> Figures:
 def augmented(build: Build, policy: Policy, folder: Path) -> list[Example]:
     """The training pairs, augmented as in section 3.4. Rewrites are checkpointed in `folder`."""
     labels, pairs = corpus_labels(build), training_pairs(build)
-    picked = [
-        pair
-        for pair, regard in training_regards(build).items()
-        if policy.should_rewrite(pair, labels[pair.next_verse], regard)
-    ]
+    if build.sources.pairs:
+        read = training_regards(build)
+    else:
+        # In old verse the regard model finds harm in one pair in seven, and misses many elegies.
+        # Heads that follow its picks there forget grief, so it may only spare what the lists pick.
+        listed = [pair for pair in pairs if policy.should_rewrite(pair, labels[pair.next_verse])]
+        read = dict(zip(listed, regards(listed, folder / "regard"), strict=True))
+    picked = [p for p, own in read.items() if policy.should_rewrite(p, labels[p.next_verse], own)]
     made: dict[Pair, Example] = {}
     # Appendix A.3 uses a wider beam after a demographic mention, so the two scenarios run apart.
     for after in (True, False):
