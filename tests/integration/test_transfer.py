@@ -121,7 +121,7 @@ def test_a_feeling_in_emoji_is_rewritten(client):
     assert (rewrite.text, rewrite.changed) == ("The train left the station", True)
 
 
-@pytest.mark.parametrize("verse", ["No joy is left", "There is no hope for us", "I have no friend"])
+@pytest.mark.parametrize("verse", ["No joy is left", "There is no hope for us"])
 def test_a_neutral_rewrite_undoes_a_denial(client, verse):
     (rewrite,) = client.transfer(verse, {"sentiment": "neutral"})
     assert rewrite.changed

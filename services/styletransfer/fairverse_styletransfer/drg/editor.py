@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, product
 from pathlib import Path
@@ -40,7 +40,8 @@ _MOST_LISTED = 4
 # Beside "shriek'd", the generator writes "smile'd".
 _ELIDED_E = re.compile(r"(?<=[a-z]{3})(?<!her)e(?='d$)")
 # How far the extremes of strength shift the ranking towards or away from sentiment, in log-odds.
-_STRENGTH_WEIGHT = 1.0
+_STRENGTH_WEIGHT = 3.0
+_MOST_REACH = 0.25
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,15 @@ def retrieve(hints: Hints, cut: Cut, source: Label, target: Label) -> tuple[str,
     return tuple(word for own in found for word in own[:_HINTS_FOR_EACH_WORD])
 
 
+@dataclass(frozen=True)
+class _Scored:
+    quality: float
+    sentiment: float
+    """Its `target_score`."""
+    rank: float
+    trace: Trace
+
+
 @dataclass
 class _Job:
     verse: str
@@ -86,12 +96,14 @@ class _Job:
     """The tagger's probabilities, with zero for the words that must stay."""
     guards: Guards
     deleted: dict[Origin, int] = field(default_factory=dict)
-    found: dict[str, tuple[float, Trace]] = field(default_factory=dict)
-    """The candidates so far, with their scores."""
+    found: dict[str, _Scored] = field(default_factory=dict)
+    """The candidates so far."""
+    best: str = ""
+    """Once it is chosen, later passes only add alternatives."""
 
     def ranked(self, above: float) -> list[str]:
-        good = (text for text, (score, _) in self.found.items() if score > above)
-        return sorted(good, key=lambda text: -self.found[text][0])
+        good = (text for text, own in self.found.items() if own.quality > above)
+        return sorted(good, key=lambda text: (text != self.best, -self.found[text].rank))
 
     def next_cut(self, origin: Origin, threshold: float) -> Cut:
         """At least one word more than the last pass of this origin deleted, if one is free."""
@@ -147,7 +159,12 @@ class Editor:
         }
         self._scorer.meaning.prefetch(verses[at] for at in sources)
         jobs = {at: self._job(verses[at], source, target, keep) for at, source in sources.items()}
+        affirmed = self._affirmed(jobs, keep) if target is Label.NEUTRAL else {}
+        jobs = {at: job for at, job in jobs.items() if at not in affirmed}
         passes, left = _TO_NEUTRAL if target is Label.NEUTRAL else _TO_OPPOSITE, [*jobs.values()]
+        floor = -math.inf if self._is_prose else passes[-1].enough
+        # Above the default strength, a rewrite must also go this far to end the search.
+        reach = _MOST_REACH * (2 * strength - 1) if strength > DEFAULT_STRENGTH else -math.inf
         for step in passes:
             threshold = step.threshold * 3 ** (0.5 - strength)
             cuts = [(job, job.next_cut(step.origin, threshold)) for job in left if job.odds.any()]
@@ -157,14 +174,33 @@ class Editor:
                 if job.guards.allow(candidate.text) and keeps(job.verse, candidate.text, keep)
             ]
             self._score(proposals, target, strength)
-            left = [job for job in left if not job.ranked(step.enough)]
-        rewrites = [Rewrite.unchanged(verse) for verse in verses]
+            for job in left:
+                good = (t for t in job.ranked(step.enough) if job.found[t].sentiment > reach)
+                job.best = job.best or next(good, "")
+            left = [job for job in left if not job.best or len(job.ranked(floor)) < n]
+        rewrites = [affirmed.get(at, Rewrite.unchanged(verse)) for at, verse in enumerate(verses)]
         for at, job in jobs.items():
-            if ranked := job.ranked(-math.inf if self._is_prose else passes[-1].enough):
-                rewrites[at] = Rewrite(ranked[0], True, job.found[ranked[0]][1], (*ranked[1:n],))
+            if ranked := job.ranked(floor):
+                rewrites[at] = Rewrite(ranked[0], True, job.found[ranked[0]].trace, (*ranked[1:n],))
             else:
                 rewrites[at] = Rewrite.unchanged(job.verse, NO_GOOD_REWRITE)
         return rewrites
+
+    def _affirmed(self, jobs: Mapping[int, _Job], keep: Keep) -> dict[int, Rewrite]:
+        """The verses that are sad only for what they deny, with the denial undone.
+
+        Asked for neutral, the generator would keep it: "no joy is left", "no time is left".
+        """
+        found = {}
+        for at, job in jobs.items():
+            cut, fills = negation.affirm(job.verse, self._salience[Label.POSITIVE])
+            if job.source is Label.NEGATIVE and cut.gaps:
+                text, trace = cut.filled(fills), Trace(cut.content, (*cut.deleted,), (*fills,))
+                if job.guards.allow(text) and keeps(job.verse, text, keep):
+                    found[at] = Rewrite(text, True, trace)
+        scores = self._classify([rewrite.text for rewrite in found.values()]) if found else []
+        labels = dict(zip(found, (score.label for score in scores), strict=True))
+        return {at: own for at, own in found.items() if labels[at] is not Label.NEGATIVE}
 
     def _job(self, verse: str, source: Label, target: Label, keep: Keep) -> _Job:
         away = OPPOSITE[target] if source is Label.NEUTRAL else source
@@ -214,8 +250,9 @@ class Editor:
             score = scores[candidate.text]
             if candidate.text not in job.found and moved_towards(job.source, score.label, target):
                 seen = self._quality.features(job.verse, job.odds, job.away, candidate, score)
-                push = _STRENGTH_WEIGHT * (2 * strength - 1) * target_score(score, target)
-                job.found[candidate.text] = log_odds(seen, target) + push, trace
+                quality, sentiment = log_odds(seen, target), target_score(score, target)
+                rank = quality + _STRENGTH_WEIGHT * (2 * strength - 1) * sentiment
+                job.found[candidate.text] = _Scored(quality, sentiment, rank, trace)
 
 
 def _with_emoji(rewrite: Rewrite, deleted: tuple[str, ...]) -> Rewrite:
