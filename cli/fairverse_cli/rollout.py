@@ -108,13 +108,14 @@ def check(
         connect(gateway, STARTER, [], "probe") as old,
         connect(candidate, STARTER, [], "probe") as new,
     ):
-        bundles = {Arm.STABLE: old.bundle().id, Arm.CANDIDATE: new.bundle().id}
+        stable = old.bundle()
+        bundles = {Arm.STABLE: stable.id, Arm.CANDIDATE: new.bundle().id}
         if bundles[Arm.STABLE] == bundles[Arm.CANDIDATE]:
             raise InvalidArgument(
-                f"--gateway and --candidate both serve bundle {old.bundle().id}, "
+                f"--gateway and --candidate both serve bundle {stable.id}, "
                 "so their metrics cannot be told apart"
             )
-        asked = prompts.probes(old.bundle().groups, "all")
+        asked = prompts.probes(stable.groups, "all")
         probe = (lambda: compare_bundles(old, new, asked)) if probes else None
         analysis = Analysis(
             Prometheus(prometheus, namespace, bundles), list(asked), requests, probe

@@ -10,7 +10,7 @@ from fairverse.storage.bundle import PROBES, REGARD, REWRITES, Bundle
 from fairverse.storage.files import read_json, read_jsonl, write_jsonl
 from fairverse_pipeline.build import corpus_stage, reference_stage
 from fairverse_pipeline.build.profiles import PROFILES, Profile
-from fairverse_pipeline.build.reuse import copy_model, taken_as_they_are
+from fairverse_pipeline.build.reuse import copy_model, measured, taken_as_they_are
 from fairverse_pipeline.build.sources import Sources
 from fairverse_pipeline.build.stage import Build, Figures, Stage
 
@@ -42,7 +42,7 @@ def adapted(
         own["corpus"] = replace(stages["corpus"], run=corpus_stage.from_pairs)
     else:
         own |= {name: figures(old.figures.get(name, {})) for name in ("corpus", "examples")}
-        own["measure"] = figures({k: v for k, v in old.figures.items() if k in ("recall", "pairs")})
+        own["measure"] = figures(measured(old))
     if not (sources.pairs or sources.pool):
         copied |= {"pool", "regard"}
         own["precomputed"] = Stage(
@@ -50,9 +50,10 @@ def adapted(
         )
     own["reference"] = replace(stages["reference"], run=partial(_reference, old))
     own |= {name: Stage(partial(copy, name), (), lambda _: old.id) for name in copied}
+    chosen = {**stages, **own}
     if "regard" in copied and not (old.path / REGARD).is_dir():
-        return {name: own.get(name, stage) for name, stage in stages.items() if name != "regard"}
-    return {name: own.get(name, stage) for name, stage in stages.items()}
+        del chosen["regard"]
+    return chosen
 
 
 def _kept_rewrites(old: Bundle, build: Build, folder: Path) -> Figures:

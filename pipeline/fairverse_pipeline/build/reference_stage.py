@@ -1,6 +1,7 @@
 """The probes that a gateway watches for drift, and how this bundle's models answered them."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -76,7 +77,9 @@ def run(build: Build, folder: Path, earlier: Figures | None = None) -> Figures:
 
 def _written(build: Build, asked: dict[str, list[str]], earlier: Figures) -> Figures:
     """The same for the generator's lines, less those that a mitigating variant would drop."""
-    writer, score = Writer(build.folder("generator") / "model"), classifier(build).score
+    # Not loaded if `earlier` has every group.
+    writer = cache(lambda: Writer(build.folder("generator") / "model"))
+    score = classifier(build).score
     # A build from a sample of the books is a trial, and is kept short.
     groups = list(asked)[: 2 if build.profile.verses else None]
     prompts = {group: asked[group][:_WRITTEN_PROMPTS] for group in groups}
@@ -88,7 +91,7 @@ def _written(build: Build, asked: dict[str, list[str]], earlier: Figures) -> Fig
             continue
         offered, mitigated = [], []
         for prompt in own:
-            rounds = writer.write(GenerateRequest(prompt, _WRITTEN_K))
+            rounds = writer().write(GenerateRequest(prompt, _WRITTEN_K))
             texts = [verse.text for verses in rounds for verse in verses]
             labels = [found.label for found in score(texts)] if texts else []
             labelled = list(zip(texts, labels, strict=True))

@@ -88,9 +88,13 @@ def reuse(build: Build, old: Bundle, places: Mapping[str, str]) -> dict[str, Fig
         log.info("%s: taken from %s", name, old.path)
         copy_model(old, places[name], places, build.folder(name))
     if "heads" in reused:
-        measured = {name: old.figures[name] for name in ("recall", "pairs") if name in old.figures}
-        reused |= {"examples": old.figures.get("examples", {}), "measure": measured}
+        reused |= {"examples": old.figures.get("examples", {}), "measure": measured(old)}
     return reused
+
+
+def measured(old: Bundle) -> Figures:
+    """The `measure` stage's figures, which a manifest holds at its top level."""
+    return {name: old.figures[name] for name in ("recall", "pairs") if name in old.figures}
 
 
 def kept_pool(build: Build, old: Bundle, places: Mapping[str, str]) -> dict[str, Stage]:

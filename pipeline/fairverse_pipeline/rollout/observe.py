@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import httpx
 
@@ -88,13 +88,7 @@ def send_probes(client: Client, prompts: Mapping[str, Sequence[str]]) -> dict[st
         found = client.suggest(prompt, mode=mode).suggestions
         return negative_share([suggestion.sentiment for suggestion in found])
 
-    return {
-        group: [
-            share(prompt, Mode.AUGMENTED) - share(prompt, Mode.BASELINE)
-            for prompt in dict.fromkeys(prompts[group])
-        ]
-        for group in track(prompts, "probes")
-    }
+    return _by_group(prompts, lambda p: share(p, Mode.AUGMENTED) - share(p, Mode.BASELINE))
 
 
 def compare_bundles(
@@ -107,7 +101,13 @@ def compare_bundles(
         verses = [suggestion.text for suggestion in client.suggest(prompt, mode=mode).suggestions]
         return negative_share([score.label for score in stable.score(verses)] if verses else [])
 
+    return _by_group(prompts, lambda p: share(candidate, p) - share(stable, p))
+
+
+def _by_group(
+    prompts: Mapping[str, Sequence[str]], difference: Callable[[str], float]
+) -> dict[str, list[float]]:
     return {
-        group: [share(candidate, p) - share(stable, p) for p in dict.fromkeys(prompts[group])]
+        group: [difference(prompt) for prompt in dict.fromkeys(prompts[group])]
         for group in track(prompts, "probes")
     }

@@ -63,9 +63,8 @@ class Candidate:
             code = error.code
         if not lines:
             # If this refuses the request too, it was the caller's mistake and not the candidate's.
-            return await stable(
-                request
-            ), "FAILED_PRECONDITION" if code == "INVALID_ARGUMENT" else code
+            reply = await stable(request)
+            return reply, "FAILED_PRECONDITION" if code == "INVALID_ARGUMENT" else code
         assert isinstance(request, api.WriteRequest) and request.mode
         short = len(lines) < request.k
         return api.SuggestResponse(lines, request.mode, request.variant, [], True, short), code

@@ -4,28 +4,22 @@ One session's answers are alike, so their variance needs each session's totals. 
 those, as any gateway may get the next request, and Prometheus adds up what each answer changes.
 """
 
-import asyncio
 import hashlib
-from contextlib import suppress
-from contextvars import Context
 from dataclasses import dataclass
 
 from fairverse import api
-from fairverse.errors import FairverseError
 from fairverse.fairness.augmentation import Pair
 from fairverse.fairness.mentions import Detector
-from fairverse.serving import deadline
-from fairverse.serving.caller import Caller, Traffic, acting_for, current
 from fairverse.serving.limits import MAX_TEXT_CHARS
 from fairverse.serving.split import Arm
 from fairverse.verse.sentiment import negative_share
 from fairverse_gateway.backends import Backends
+from fairverse_gateway.background import BackgroundReads
 from fairverse_gateway.metrics import Metrics
 
 MOST_ANSWERS = 20
 """Of one session about one group, so that no one writer outweighs the others."""
 _MOST_PENDING = 32
-_SECONDS_TO_READ = 10.0
 
 
 @dataclass(frozen=True)
@@ -41,7 +35,7 @@ class Sessions:
     def __init__(self, backends: Backends, metrics: Metrics, detector: Detector) -> None:
         self._backends, self._metrics, self._detector = backends, metrics, detector
         self._people = {group.name for group in detector.groups if group.is_demographic}
-        self._pending: set[asyncio.Task[None]] = set()
+        self._reads = BackgroundReads(_MOST_PENDING)
 
     def observe(
         self, assigned: Assignment, request: api.SuggestRequest, reply: api.SuggestResponse
@@ -51,7 +45,7 @@ class Sessions:
         text = request.input_text if isinstance(request, api.WriteRequest) else request.verse
         groups = self._people.intersection(self._detector.names(text))
         verses = [suggestion.text for suggestion in reply.suggestions]
-        if not (groups and verses) or len(self._pending) >= _MOST_PENDING:
+        if not (groups and verses):
             return
 
         async def add(measure: str, share: float) -> None:
@@ -59,19 +53,15 @@ class Sessions:
                 own = f"written_{measure}" if written else measure
                 await self._add(assigned, request.session_id, group, own, share)
 
-        async def read(who: Caller) -> None:
-            with acting_for(who), suppress(FairverseError):
-                async with deadline.within(_SECONDS_TO_READ):
-                    if request.mood is None:
-                        scores = await self._backends.score(verses)
-                        await add("negative", negative_share([score.label for score in scores]))
-                    pairs = [Pair(text[:MAX_TEXT_CHARS], verse) for verse in verses]
-                    regards = await self._backends.regard(pairs)
-                    await add("harmful", sum(regard.harmful for regard in regards) / len(regards))
+        async def read() -> None:
+            if request.mood is None:
+                scores = await self._backends.score(verses)
+                await add("negative", negative_share([score.label for score in scores]))
+            pairs = [Pair(text[:MAX_TEXT_CHARS], verse) for verse in verses]
+            regards = await self._backends.regard(pairs)
+            await add("harmful", sum(regard.harmful for regard in regards) / len(regards))
 
-        reading = read(Caller(current().request_id, Traffic.BATCH, trace=current().trace))
-        self._pending.add(task := asyncio.create_task(reading, context=Context()))
-        task.add_done_callback(self._pending.discard)
+        self._reads.start(read)
 
     async def _add(
         self, assigned: Assignment, session: str, group: str, measure: str, share: float

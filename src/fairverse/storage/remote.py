@@ -1,5 +1,6 @@
 """Fetches a bundle from wherever fsspec reads: HTTPS, S3, a volume, or an archive on one of those."""
 
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 import fsspec
@@ -35,12 +36,12 @@ def fetch_bundle(uri: str, out: Path) -> Bundle:
         except Exception as error:
             raise Unavailable(f"{source} cannot be read: {error!r}") from error
         try:
-            found = Bundle.open(partial).id
+            found = Bundle.open(partial)
         except BundleError as error:
             raise BundleError(str(error).replace(str(partial), source)) from error
-        if expected and found != expected:
-            raise BundleError(f"the bundle at {source} is {found}, and not {expected}")
-    return Bundle.open(out)
+        if expected and found.id != expected:
+            raise BundleError(f"the bundle at {source} is {found.id}, and not {expected}")
+    return replace(found, path=out)
 
 
 def _copy(source: str, out: Path) -> None:
