@@ -28,6 +28,9 @@ _WORDS = [f"w{number}" for number in range(2_000)]
 _LEAST_COSINE = 0.999
 _LEAST_OVERLAP = 0.97
 _MOST_DIVERGENCE = 0.01
+# Twice what int8 costs on a CPU.
+_MOST_LOG_ERROR = 0.1
+_COLUMNS = 266
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class Size:
     batch: int
     rounds: int
     encoder: dict[str, int]
+    rewriter: dict[str, int]
     generator: dict[str, int]
     towers: dict[str, int]
 
@@ -50,12 +54,13 @@ def _shape(layers: int, width: int, heads: int, inner: int, vocabulary: int) -> 
     }
 
 
-# MiniLM-L6, SmolLM2-360M, and the `paper` profile's own towers.
+# MiniLM-L6, T5-small (the default of its configuration), SmolLM2-360M, and the `paper` profile's own towers.
 REAL = Size(
     1_000_000,
     1_024,
     30,
     _shape(6, 384, 12, 1_536, 30_522),
+    {},
     _shape(32, 960, 15, 2_560, 49_152) | {"num_key_value_heads": 5},
     {},
 )
@@ -63,7 +68,8 @@ SMALL = Size(
     5_000,
     32,
     4,
-    _shape(1, 32, 2, 64, 2_002),
+    _shape(1, 32, 2, 64, 2_003),
+    {"num_layers": 1, "d_model": 32, "d_kv": 16, "d_ff": 64, "num_heads": 2, "vocab_size": 2_003},
     _shape(1, 32, 2, 64, 500),
     {"pieces": 200, "layers": 1, "hidden": 32, "output": 16},
 )
@@ -99,25 +105,46 @@ def _rate(work: Callable[[], object], size: Size) -> dict[str, int]:
     )
 
 
-def encoder(size: Size, folder: Path) -> Figures:
-    import transformers
+def _stored(model: Any, kind: str, folder: Path) -> Path:
+    """A `transformers` model as Fairverse stores one, with a token for each of `_WORDS`."""
     from tokenizers import Tokenizer, models, pre_tokenizers
 
-    from fairverse_models.runtime import Encoder, options
     from fairverse_models.spec import ModelSpec
 
-    transformers.BertModel(transformers.BertConfig(**size.encoder)).save_pretrained(folder / "base")
-    tokens = {word: at for at, word in enumerate(["[PAD]", "[UNK]", *_WORDS])}
-    tokenizer = Tokenizer(models.WordLevel(tokens, "[UNK]"))
+    model.save_pretrained(folder / "base")
+    tokens = {word: at for at, word in enumerate(["<pad>", "</s>", "<unk>", *_WORDS])}
+    tokenizer = Tokenizer(models.WordLevel(tokens, "<unk>"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
     tokenizer.save(str(folder / "base" / "tokenizer.json"))
-    ModelSpec(str(folder / "base")).write(folder / "model")
+    ModelSpec(str(folder / "base"), kind).write(folder / "model")
+    return folder / "model"
+
+
+def _bert(size: Size, folder: Path) -> Path:
+    import transformers
+
+    return _stored(
+        transformers.BertModel(transformers.BertConfig(**size.encoder)), "encoder", folder
+    )
+
+
+def _pool(size: Size) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Vectors, and filters that allow from all of them to one in two hundred."""
+    rng = np.random.default_rng(0)
+    vectors = rng.standard_normal((size.verses, _COLUMNS), dtype=np.float32) / 16
+    return vectors, [rng.random(size.verses) < share for share in (1.0, 0.5, 0.05, 0.005)]
+
+
+def encoder(size: Size, folder: Path) -> Figures:
+    from fairverse_models.runtime import Encoder, options
+
+    stored = _bert(size, folder)
     verses = _verses(size.batch)
     with _on("cpu"):
-        expected = Encoder(folder / "model", folder, int8=False)(verses)
+        expected = Encoder(stored, folder, int8=False)(verses)
     figures: Figures = {"passed": True}
     for name, int8 in (("trunk", False), ("classifier", True)):
-        model = Encoder(folder / "model", folder, int8=int8)
+        model = Encoder(stored, folder, int8=int8)
         found = model(verses)
         norms = np.linalg.norm(found, axis=1) * np.linalg.norm(expected, axis=1)
         cosine = float(((found * expected).sum(axis=1) / norms).min())
@@ -133,10 +160,8 @@ def encoder(size: Size, folder: Path) -> Figures:
 def search(size: Size, _: Path) -> Figures:
     from fairverse_retrieval.search.tensor_index import TensorIndex
 
-    rng = np.random.default_rng(0)
-    vectors = rng.standard_normal((size.verses, 266), dtype=np.float32) / 16
+    vectors, masks = _pool(size)
     queries, index = vectors[: size.batch] + 0.01, TensorIndex(vectors)
-    masks = [rng.random(size.verses) < share for share in (1.0, 0.5, 0.05, 0.005)]
     overlaps, allowed = [], True
     for mask in masks:
         exact = np.where(mask, queries[:16] @ vectors.T, -np.inf)
@@ -145,7 +170,12 @@ def search(size: Size, _: Path) -> Figures:
         ):
             overlaps.append(len(set(rows) & set(np.argpartition(scores, -10)[-10:])) / 10)
             allowed &= bool(mask[rows].all())
-    filters = {"unfiltered": [None] * size.batch, "filtered": masks * (size.batch // len(masks))}
+    shared = masks * (size.batch // len(masks))
+    filters = {
+        "unfiltered": [None] * size.batch,
+        "four_filters": shared,
+        "a_filter_each": [mask.copy() for mask in shared],
+    }
     return {
         "passed": allowed and bool(np.mean(overlaps) >= _LEAST_OVERLAP),
         "verses": size.verses,
@@ -154,6 +184,52 @@ def search(size: Size, _: Path) -> Figures:
             name: _rate(lambda own=own: index.top(queries, own, 10)[1].cpu(), size)
             for name, own in filters.items()
         },
+    }
+
+
+def retrieval(size: Size, folder: Path) -> Figures:
+    """From texts to the rows of their best verses: the encoder, a projection, the filtered search."""
+    from fairverse_models.runtime import Encoder
+    from fairverse_retrieval.search.tensor_index import TensorIndex
+
+    (vectors, masks), verses = _pool(size), _verses(size.batch)
+    model, index = Encoder(_bert(size, folder), folder, int8=False), TensorIndex(vectors)
+    projection = vectors[: size.encoder["hidden_size"]]
+    filters = masks * (size.batch // len(masks))
+
+    def best() -> list[list[int]]:
+        return index.top(model(verses) @ projection, filters, 10)[1].tolist()
+
+    return {
+        "passed": all(mask[rows].all() for mask, rows in zip(filters, best(), strict=True)),
+        "verses": size.verses,
+        "queries_a_second": _rate(best, size),
+    }
+
+
+def rewriter(size: Size, folder: Path) -> Figures:
+    """The GPU must write a line, and give it the likelihood that the CPU does."""
+    import ctranslate2
+    import transformers
+
+    from fairverse_models.runtime import compiled, options
+
+    t5 = transformers.T5ForConditionalGeneration(transformers.T5Config(**size.rewriter))
+    target = str(compiled(_stored(t5, "seq2seq", folder), folder))
+    model = ctranslate2.Translator(target, **options())
+    exact = ctranslate2.Translator(target, compute_type="float32")
+    asked = [verse.split() for verse in _verses(8)]
+    written = model.translate_batch(asked, beam_size=4, max_decoding_length=12)
+    lines = [result.hypotheses[0] for result in written]
+    found, expected = (
+        np.concatenate([result.log_probs for result in own.score_batch(asked, lines)])
+        for own in (model, exact)
+    )
+    error = float(np.abs(found - expected).mean())
+    return {
+        "passed": all(lines) and error <= _MOST_LOG_ERROR,
+        "compute_type": model.compute_type,
+        "mean_error_in_log_probability": error,
     }
 
 
@@ -220,7 +296,7 @@ def main(out: Path, small: bool) -> None:
         "small": small,
         "parts": parts,
     }
-    for part in (search, encoder, generator, towers):
+    for part in (search, encoder, retrieval, rewriter, generator, towers):
         parts[part.__name__] = _run(part, SMALL if small else REAL)
         print(part.__name__, json.dumps(parts[part.__name__]), flush=True)
         out.write_text(f"{json.dumps(report, indent=2)}\n", encoding="utf-8")

@@ -25,9 +25,11 @@ from fairverse_models.spec import ADAPTER, SPEC, ModelSpec
 Vectors = NDArray[np.float32]
 
 MAX_TOKENS = 128
-_BATCH_TOKENS = 512
+_BATCH_TOKENS = {"cpu": 512, "cuda": 4_096}
 # Only attention pays for padding, and most verses fit in one step.
 _WIDTH_STEP = 16
+# Fewer are tokenized sooner than the tokenizer's threads wake.
+_PARALLEL_TEXTS = 256
 
 
 def compiled(folder: Path, cache: Path | None = None) -> Path:
@@ -63,7 +65,9 @@ class Tokens:
         self.tokenizer.enable_truncation(MAX_TOKENS)
 
     def __call__(self, texts: Sequence[str]) -> list[list[int]]:
-        return [self.tokenizer.encode(plain(text)).ids for text in texts]
+        if len(texts) < _PARALLEL_TEXTS:
+            return [self.tokenizer.encode(plain(text)).ids for text in texts]
+        return [own.ids for own in self.tokenizer.encode_batch_fast(list(map(plain, texts)))]
 
 
 class Encoder:
@@ -87,7 +91,7 @@ class Encoder:
             by_width.setdefault(width_for(len(row)), []).append(position)
         batches = []
         for width, positions in by_width.items():
-            size = _BATCH_TOKENS // width
+            size = _BATCH_TOKENS[self._model.device] // width
             batches += [positions[start : start + size] for start in range(0, len(positions), size)]
         run = self._threads.map if len(batches) > 1 else map
         found = run(self._pooled, ([rows[at] for at in batch] for batch in batches))
@@ -104,11 +108,10 @@ class Encoder:
         states = output.last_hidden_state if self._pooling == "mean" else output.pooler_output
         if on_device:
             states = states.to(ctranslate2.DataType.float32).to_device(ctranslate2.Device.cpu)
-        vectors = np.array(states, dtype=np.float32)
         if self._pooling != "mean":
-            return vectors
-        real = np.arange(width)[:, None] < lengths[:, None, None]
-        return np.asarray(vectors.mean(axis=1, where=real))
+            return np.array(states, dtype=np.float32)
+        shares = (np.arange(width) < lengths[:, None]) / lengths[:, None]
+        return np.asarray(np.einsum("tpw,tp->tw", np.asarray(states), shares.astype(np.float32)))
 
 
 def width_for(tokens: int) -> int:

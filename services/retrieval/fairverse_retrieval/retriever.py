@@ -1,6 +1,8 @@
 """Next verse prediction (section 2): the pool's top verses for a line, under constraints."""
 
 from collections.abc import Sequence
+from dataclasses import fields
+from operator import attrgetter
 from pathlib import Path
 from typing import Protocol
 
@@ -51,6 +53,11 @@ def _kind(query: SearchRequest) -> tuple[object, ...]:
     return query.variant, query.stance, query.about_people
 
 
+_filtered_by = attrgetter(
+    *(field.name for field in fields(Constraints)), "stance", "about_people", "cleared_only"
+)
+
+
 class Retriever:
     def __init__(
         self,
@@ -93,26 +100,31 @@ class Retriever:
                 f'this service has no variant "{variant[:40]}"; it has {", ".join(self._indexes)}'
             )
         poems = list(map(_lines, queries))
-        tiers = [
-            self._filters.tiers(query, after=poem)
-            for query, poem in zip(queries, poems, strict=True)
-        ]
+        alike = {_filtered_by(query): query for query in queries}
+        shared = {key: self._tiers(query) for key, query in alike.items()}
+        tiers = [shared[_filtered_by(query)] for query in queries]
         stances = {q.verse: q.stance if q.about_people else None for q in queries if q.stance}
         vectors = with_polish_weight(self._towers.queries(variant, poems, stances))
-        allowed = map(self._priors.allowed, queries)
         rankings = iter(
             self._indexes[variant].rank_all(
                 with_stances(vectors, queries).repeat(list(map(len, tiers)), axis=0),
-                [mask & safe for own, safe in zip(tiers, allowed, strict=True) for _, mask in own],
+                [mask for own in tiers for _, mask in own],
                 2 * max(query.k for query in queries) + 8,
             )
         )
         return [
             self._collect(
-                [(rhyme, next(rankings)) for rhyme, _ in own], query, query.k, Distinct(poem)
+                [(rhyme, self._filters.after(poem, next(rankings))) for rhyme, _ in own],
+                query,
+                query.k,
+                Distinct(poem),
             )
             for query, poem, own in zip(queries, poems, tiers, strict=True)
         ]
+
+    def _tiers(self, query: SearchRequest) -> list[tuple[Rhyme, Mask]]:
+        allowed = self._priors.allowed(query)
+        return [(rhyme, mask & allowed) for rhyme, mask in self._filters.tiers(query)]
 
     def sample(self, request: SampleRequest) -> list[Suggestion]:
         rng = np.random.default_rng(request.seed)

@@ -21,6 +21,7 @@ class Filters:
         self._size = len(verses)
         self.poets = sorted({verse.poet for verse in verses})
         self._postings = Postings(verses)
+        self._end_words = self._postings.column("word")
 
     def tiers(
         self, wanted: Constraints, *, openings: bool = False, after: Sequence[str] = ()
@@ -51,6 +52,11 @@ class Filters:
             (Rhyme.FULL, mask & full),
             (Rhyme.SLANT, mask & ~full & self._any("slant", wanted.ending.slant)),
         ]
+
+    def after(self, lines: Sequence[str], ranking: Ranking) -> Ranking:
+        """What `after` does in `tiers`, but to a ranking, so that searches can share their masks."""
+        taken = {ending(line).word for line in lines}
+        return (found for found in ranking if self._end_words[found[0]] not in taken)
 
     def _any(self, column: str, values: Iterable[object]) -> Mask:
         mask = np.zeros(self._size, dtype=bool)

@@ -42,6 +42,14 @@ class Postings:
     def rows(self, column: str, value: object) -> NDArray[np.int32]:
         return self._rows.get((column, value), _NONE)
 
+    def column(self, column: str) -> list[object]:
+        """Each row's value, for a column in which it has only one."""
+        values = np.empty(len(self._fingerprints), dtype=object)
+        for (name, value), rows in self._rows.items():
+            if name == column:
+                values[rows] = value
+        return list(values)
+
     def among(self, fingerprints: Iterable[str]) -> NDArray[np.bool_]:
         """For each row, whether its verse has one of these fingerprints."""
         return np.isin(self._fingerprints, _digests(fingerprints))
