@@ -37,8 +37,8 @@ class SharedTowers:
     def __init__(
         self, trunk: Path, heads: Path, variants: Iterable[str], detector: Detector
     ) -> None:
-        # In int8 it is twice as quick, but changes one of a query's top ten.
-        self._trunk, self._detector = Trunk(trunk, int8=False), detector
+        # In int8, as when it gave the vectors on which the heads were trained.
+        self._trunk, self._detector = Trunk(trunk), detector
         self._heads = {name: Heads(heads / f"{name}.safetensors") for name in variants}
         self._features: tuple[Sequence[PoolVerse], Vectors] | None = None
 
