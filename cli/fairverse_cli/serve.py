@@ -67,8 +67,11 @@ def serve(*values: Any, **named: Any) -> None:
             import uvloop
 
             from fairverse.serving.tracing import exporting
+            from fairverse.serving.workers import serve_workers
 
             log_as_json(service, requests=settings.log_requests)
+            if service == "gateway" and settings.workers > 1:
+                return uvloop.run(serve_workers(settings))
             with exporting(service, settings.otlp):
                 uvloop.run(import_module(f"fairverse_{service}.server").serve(settings))
 

@@ -2,8 +2,6 @@
 
 import hashlib
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,9 +55,8 @@ class Admission:
         self._counters, self._max_in_flight = counters, settings.in_flight
         self.in_flight = 0
 
-    @asynccontextmanager
-    async def admitted(self) -> AsyncIterator[None]:
-        """Holds an in-flight slot, or raises. Shedding load here costs far less than at a model."""
+    async def enter(self) -> None:
+        """Takes an in-flight slot, or raises. Shedding load here costs far less than at a model."""
         who = caller.current()
         if self._keys is not None:
             await self._check(_digest(who.key), self._keys)
@@ -69,10 +66,9 @@ class Admission:
         ):
             raise Overloaded("the gateway has all the requests that it can take; try again shortly")
         self.in_flight += 1
-        try:
-            yield
-        finally:
-            self.in_flight -= 1
+
+    def leave(self) -> None:
+        self.in_flight -= 1
 
     async def _check(self, digest: str, keys: dict[str, ApiKey]) -> None:
         if (key := keys.get(digest)) is None:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 from time import perf_counter
@@ -50,8 +50,6 @@ class Gateway:
             bundle.variants,
             bundle.id,
         )
-        self.metrics.in_flight.set_function(lambda: self._admission.in_flight)
-        self.metrics.weight.set_function(lambda: self.split.share)
         self._modes = Modes(
             self.backends,
             self._policy,
@@ -82,16 +80,20 @@ class Gateway:
     @asynccontextmanager
     async def admitted(self, call: Call[Any, Any]) -> AsyncIterator[None]:
         """A transport enters this before it calls `handle`, and if it can, before it reads the request."""
-        async with AsyncExitStack() as stack:
-            try:
-                await stack.enter_async_context(self._admission.admitted())
-            except FairverseError as error:
-                # A key's own limit is no sign of overload, so the alerts must tell the two apart.
-                self.metrics.record_refusal(
-                    call.name, "RATE_LIMITED" if isinstance(error, RateLimited) else error.code
-                )
-                raise
+        try:
+            await self._admission.enter()
+        except FairverseError as error:
+            # A key's own limit is no sign of overload, so the alerts must tell the two apart.
+            self.metrics.record_refusal(
+                call.name, "RATE_LIMITED" if isinstance(error, RateLimited) else error.code
+            )
+            raise
+        self.metrics.in_flight.inc()
+        try:
             yield
+        finally:
+            self._admission.leave()
+            self.metrics.in_flight.dec()
 
     async def handle(self, call: Call[In, Out], request: In) -> Out:
         reply: Out = await self._measured(call, request, self.handlers[call])

@@ -12,8 +12,10 @@ from prometheus_client import (
     ProcessCollector,
     Summary,
 )
+from prometheus_client.multiprocess import MultiProcessCollector
 
 from fairverse.api import Mode, SuggestResponse
+from fairverse.serving.lifecycle import is_worker
 from fairverse.storage.bundle import VARIANTS
 from fairverse.verse.sentiment import LABELS, negative_share
 
@@ -46,6 +48,7 @@ class Metrics:
         self._bundle = bundle
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
+        self._scraped = MultiProcessCollector(None) if is_worker() else registry
         self._people = {*people, NONE}
         self._seconds = Histogram(
             "fairverse_request_seconds",
@@ -112,6 +115,7 @@ class Metrics:
                 "live, and as the build measured it.",
                 ["group", "variant", "source"],
                 registry=registry,
+                multiprocess_mode="mostrecent",
             )
             for source, name in (
                 (POOL, "fairverse_probe_negative_share"),
@@ -122,8 +126,14 @@ class Metrics:
             "fairverse_augmented_weight",
             "The share of unnamed modes that go to augmented.",
             registry=registry,
+            multiprocess_mode="mostrecent",
         )
-        self.in_flight = Gauge("fairverse_in_flight", "Requests being answered.", registry=registry)
+        self.in_flight = Gauge(
+            "fairverse_in_flight",
+            "Requests being answered.",
+            registry=registry,
+            multiprocess_mode="sum",
+        )
         self._arm_requests = Counter(
             "fairverse_arm_requests",
             "Requests that chance gave to an arm of a rollout, by the status of that arm's answer.",
@@ -159,8 +169,8 @@ class Metrics:
                 degraded.labels(mode)
 
     def collect(self) -> Iterator[Metric]:
-        """The registry's metrics, each of Fairverse's own with the id of the bundle that answered."""
-        for family in self.registry.collect():
+        """The metrics of all workers, each of Fairverse's own with the id of the bundle that answered."""
+        for family in self._scraped.collect():
             if family.name.startswith("fairverse_"):
                 family.samples = [
                     sample._replace(labels={"bundle": self._bundle, **sample.labels})

@@ -1,4 +1,4 @@
-"""Runs the gateway's two transports in one process, so that one set of counters covers both."""
+"""Runs the gateway's two transports in one process."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Iterator
@@ -9,7 +9,7 @@ import uvicorn
 
 from fairverse import api
 from fairverse.serving.host import address_of, listen, settle
-from fairverse.serving.lifecycle import announce, stop_event
+from fairverse.serving.lifecycle import announce, is_worker, stop_event
 from fairverse.serving.rpc import tls
 from fairverse.serving.rpc.calls import GATEWAY, WRITE_STREAM, Call, In, Out
 from fairverse.serving.rpc.server import DRAIN_SECONDS, Handlers, Server
@@ -17,7 +17,7 @@ from fairverse.serving.settings import Settings
 from fairverse.storage.bundle import Bundle
 from fairverse.verse.prosody import warm
 from fairverse_gateway.handler import Gateway
-from fairverse_gateway.http import create_app
+from fairverse_gateway.http import answering_first, create_app
 from fairverse_gateway.prober import probe
 
 _READINESS_SECONDS = 1.0
@@ -36,11 +36,11 @@ async def serve(settings: Settings) -> None:
     credentials = tls.serving(settings.tls, mutual=False) if settings.tls else None
     warm()
     stopping = stop_event()
-    socket = listen(settings.host, settings.http_port)
+    socket = listen(settings.host, settings.http_port, shared=is_worker())
     unary: Handlers = {call: partial(_answer, gateway, call) for call in gateway.handlers}
     grpc = Server(GATEWAY, {**unary, WRITE_STREAM: partial(_write_stream, gateway)})
     config = uvicorn.Config(
-        create_app(gateway),
+        answering_first(create_app(gateway), gateway),
         log_config=None,
         log_level="warning",
         access_log=False,

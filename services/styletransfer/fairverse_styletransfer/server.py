@@ -33,8 +33,9 @@ def load(bundle: Bundle, settings: Settings) -> Handlers:
     classifier = Classifier(bundle.path / "sentiment", bundle.detector)
     model = Transfer(bundle.path / "styletransfer", classifier.score, bundle.detector)
     prosody.warm()
-    for styles in ({"sentiment": "positive"}, {"diction": "archaic"}):
-        model(["The bitter night has come"], styles)
+    for style, values in bundle.styles.items():
+        for value in values:
+            model(["The bitter night has come"], {style: value})
     batcher = Batcher(
         partial(_transfer, model),
         size=_BATCH_COST,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -49,12 +50,16 @@ def load_rewriter(
 class Transfer:
     def __init__(self, folder: Path, critic: Critic, detector: Detector) -> None:
         self._rewriter, self._detector = load_rewriter(folder, critic, detector), detector
+        self._joint, self._critic = folder / JOINT, critic
+
+    @cached_property
+    def _stms(self) -> StmsDecoder | None:
+        """Loaded on first use, since only an added style needs it. A bundle of format 1 has none."""
+        if not self._joint.exists():
+            return None
         scorer = getattr(self._rewriter, "likeness", lambda old, new: 0.0)
         embed = getattr(self._rewriter, "embed", None)
-        # A bundle of format 1 has no STMS decoder, and changes one style after another.
-        self._stms = None
-        if (folder / JOINT).exists():
-            self._stms = StmsDecoder(folder / JOINT, critic, detector, scorer, embed=embed)
+        return StmsDecoder(self._joint, self._critic, self._detector, scorer, embed=embed)
 
     def __call__(
         self,
@@ -77,7 +82,7 @@ class Transfer:
         If the decoder misses a style, the chain is tried, and the rewrite with more styles is kept.
         """
         # For these two, the decoder gets both styles as often as the chain, but reads far worse.
-        if self._stms is None or styles.keys() <= {SENTIMENT, DICTION}:
+        if styles.keys() <= {SENTIMENT, DICTION} or self._stms is None:
             return self.chain(verses, styles, strength, n, keep)
         rewrites = self._stms.rewrite(verses, styles, n)
         lacking = self._stms.lacking(verses, [rewrite.text for rewrite in rewrites], styles)

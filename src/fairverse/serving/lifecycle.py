@@ -10,6 +10,12 @@ import threading
 from fairverse.errors import FairverseError
 
 SUPERVISED = "FAIRVERSE_SUPERVISED"
+WORKER = "FAIRVERSE_IS_WORKER"
+
+
+def is_worker() -> bool:
+    """Whether this is one of a gateway's several processes."""
+    return bool(os.environ.get(WORKER))
 
 
 def check_platform() -> None:

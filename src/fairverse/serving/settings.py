@@ -129,6 +129,7 @@ class Settings:
     otlp: Annotated[
         str | None, Flag("Send OpenTelemetry traces to this OTLP/HTTP collector.", "URL")
     ] = None
+    workers: Annotated[int, Flag("The gateway's processes.", min=1, max=64)] = 1
 
     def check_exposure(self, service: str) -> None:
         """Refuses an address that others can reach when nothing would check who they are."""

@@ -1,98 +1,28 @@
 """Starts the services as processes of their own, and leaves none of them behind."""
 
-import json
 import logging
-import os
-import signal
-import subprocess
-import sys
-import threading
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from fairverse.errors import FairverseError
+from fairverse.serving.child import RESTART_SECONDS, Child
 from fairverse.serving.host import listen
-from fairverse.serving.lifecycle import SUPERVISED, check_platform
+from fairverse.serving.lifecycle import check_platform
 from fairverse.serving.settings import GENERATOR, MODEL_SERVICES, Settings
+from fairverse.serving.workers import check_workers
 from fairverse.storage.bundle import Bundle
 
-_STOP_SECONDS = 12
-_RESTART_SECONDS, _MOST_RESTART_SECONDS = 3, 60
+_MOST_RESTART_SECONDS = 60
 
 log = logging.getLogger(__name__)
 
 
-class _Child:
-    def __init__(self, service: str, settings: Settings, backoff: float = _RESTART_SECONDS) -> None:
-        """`backoff` is the wait before a restart, should it stop without having been ready."""
-        self.service, self.settings, self.backoff = service, settings, backoff
-        self.addresses: dict[str, str] = {}
-        self.error = ""
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "fairverse",
-            "serve",
-            f"--service={service}",
-            *settings.flags(),
-        ]
-        # Idle OpenMP pools that spin would take the cores from the one that is working.
-        environment = {
-            "OMP_WAIT_POLICY": "PASSIVE",
-            "OPENBLAS_NUM_THREADS": "1",
-            **os.environ,
-            **settings.secrets(),
-            SUPERVISED: "1",
-        }
-        # In a session of its own, Ctrl-C reaches only the supervisor, which stops all in order.
-        self.process = subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=environment,
-            start_new_session=True,
-        )
-        self._reader = threading.Thread(target=self._read_announcement, daemon=True)
-        self._reader.start()
-
-    def _read_announcement(self) -> None:
-        assert self.process.stdout
-        line = self.process.stdout.readline()
-        try:
-            said = json.loads(line)
-        except ValueError:
-            how = f"printed {line!r}" if line else f"stopped with code {self.process.wait()}"
-            said = {"error": f"the {self.service} service {how}"}
-        self.error = said.pop("error", "")
-        self.addresses = said
-
-    def wait_until_ready(self) -> None:
-        self._reader.join()
-        if self.error:
-            raise FairverseError(self.error)
-
-    def stop(self) -> None:
-        """One that is not yet serving has nothing to finish."""
-        self._signal(signal.SIGTERM if self.addresses else signal.SIGKILL)
-        with suppress(subprocess.TimeoutExpired):
-            self.process.wait(_STOP_SECONDS + self.settings.drain_delay)
-        self._signal(signal.SIGKILL)
-        self._reader.join()
-        self.process.communicate()
-
-    def _signal(self, number: int) -> None:
-        if self.process.poll() is None:
-            with suppress(ProcessLookupError):
-                os.killpg(self.process.pid, number)
-
-
 class Deployment:
     def __init__(self) -> None:
-        self._children: dict[str, _Child] = {}
+        self._children: dict[str, Child] = {}
 
     @property
     def addresses(self) -> dict[str, str]:
@@ -108,14 +38,14 @@ class Deployment:
                 with listen("127.0.0.1", 0) as free:
                     port = free.getsockname()[1]
                 found[service] = f"127.0.0.1:{port}"
-            self._children[service] = _Child(
+            self._children[service] = Child(
                 service, replace(settings, host="127.0.0.1", grpc_port=port, drain_delay=0.0)
             )
         for service, child in self._children.items():
             if service != GENERATOR:
                 child.wait_until_ready()
                 found[service] = child.addresses["grpc"]
-        self._children["gateway"] = _Child("gateway", replace(settings, **found))
+        self._children["gateway"] = Child("gateway", replace(settings, **found))
         self._children["gateway"].wait_until_ready()
 
     def wait_until_ready(self) -> None:
@@ -133,7 +63,7 @@ class Deployment:
                     child.error = ""
                 if service == "gateway" or child.process.poll() is None:
                     continue
-                wait = _RESTART_SECONDS if child.addresses else child.backoff
+                wait = RESTART_SECONDS if child.addresses else child.backoff
                 if service not in due:
                     log.warning("the %s service stopped; starting it again", service)
                     due[service] = time.monotonic() + wait
@@ -143,11 +73,11 @@ class Deployment:
             time.sleep(0.2)
         raise FairverseError("the gateway stopped unexpectedly")
 
-    def _restart(self, dead: _Child, backoff: float) -> None:
+    def _restart(self, dead: Child, backoff: float) -> None:
         dead.stop()
         port = dead.settings.grpc_port or int(dead.addresses["grpc"].rpartition(":")[2])
         settings = replace(dead.settings, grpc_port=port)
-        self._children[dead.service] = _Child(dead.service, settings, backoff)
+        self._children[dead.service] = Child(dead.service, settings, backoff)
 
     def stop(self) -> None:
         """The gateway goes first, so that its last requests still find the models."""
@@ -161,6 +91,7 @@ def deployment(
 ) -> Iterator[Deployment]:
     """A gateway and the given model services, ready to be called, the generator aside."""
     check_platform()
+    check_workers(settings)
     if not Bundle.open(settings.bundle).can_write:
         services = [service for service in services if service != GENERATOR]
     with listen(settings.host, settings.http_port), listen(settings.host, settings.grpc_port):

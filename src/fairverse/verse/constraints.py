@@ -68,6 +68,8 @@ class Distinct:
         every = set(words(text))
         main = every - _SMALL_WORDS
         for other_every, other_main in self._admitted:
+            if every.isdisjoint(other_every):
+                continue
             if _overlap(every, other_every) >= 0.6 or _overlap(main, other_main) >= 0.6:
                 return False
         self._admitted.append((every, main))

@@ -45,6 +45,8 @@ class LanguageModel:
         options.intra_op_num_threads = threads_a_step or threads()
         # The shapes change at every step, so a memory plan would never be used twice.
         options.enable_mem_pattern = False
+        # An arena would keep as much as the largest step ever needed.
+        options.enable_cpu_mem_arena = False
         # Idle threads that spin would take the cores from the other services.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         self.session = onnxruntime.InferenceSession(

@@ -1,7 +1,8 @@
 """Filtered approximate search on a CPU.
 
 FAISS's product quantization (PQ fast scan, two bits a dimension) gives a shortlist, which is
-filtered and then rescored exactly.
+filtered and then rescored from the whole vectors, which are kept as 16-bit integers: NumPy widens
+those far sooner than half-precision floats.
 """
 
 import math
@@ -28,11 +29,13 @@ _SHORTLIST, _SHORTLIST_ROWS = 400, 100_000
 _TRUSTED = 100
 _DIMENSIONS_IN_A_CODE = 2
 _TRAINING_ROWS = 4_096
+_ROWS_IN_CACHE = 512
 
 
 class Index:
     def __init__(self, vectors: Vectors) -> None:
-        self._vectors, self._scan = vectors, None
+        self._steps = np.abs(vectors).max(axis=0, initial=1e-9) / np.iinfo(np.int16).max
+        self._codes, self._scan = np.rint(vectors / self._steps).astype(np.int16), None
         self._shortlist = round(_SHORTLIST * max(1, len(vectors) // _SHORTLIST_ROWS) ** 0.4)
         if len(vectors) > _EXACT_ROWS:
             inputs: list[bytes | memoryview] = [
@@ -77,18 +80,23 @@ class Index:
             # FAISS pads a short result with -1.
             rows = rows[rows >= 0]
             rows = rows[mask[rows]]
-            first = list(_best(rows, self._vectors[rows] @ query, _TRUSTED))
+            first = list(_best(rows, self._scores(rows, query), _TRUSTED))
             yield from first
             mask = mask.copy()
             mask[[row for row, _ in first]] = False
         rows = np.flatnonzero(mask)
-        few = 4 * len(rows) < len(mask)
-        scores = self._vectors[rows] @ query if few else (self._vectors @ query)[rows]
-        given = 0
+        scores, given = self._scores(rows, query), 0
         while given < len(rows):
             depth = max(expected, 4 * given, 1)
             yield from list(_best(rows, scores, depth))[given:]
             given = depth
+
+    def _scores(self, rows: Rows, query: Vectors) -> Vectors:
+        scores, scaled = np.empty(len(rows), dtype=np.float32), query * self._steps
+        for start in range(0, len(rows), _ROWS_IN_CACHE):
+            part = slice(start, start + _ROWS_IN_CACHE)
+            scores[part] = self._codes.take(rows[part], axis=0).astype(np.float32) @ scaled
+        return scores
 
 
 def _trained(vectors: Vectors) -> NDArray[np.uint8]:

@@ -15,6 +15,7 @@ from grpc_reflection.v1alpha import reflection
 from fairverse.errors import BundleError, FairverseError, from_code
 from fairverse.serving import caller, deadline, tracing
 from fairverse.serving.host import address_of, listen
+from fairverse.serving.lifecycle import is_worker
 from fairverse.serving.limits import MAX_BODY_BYTES
 from fairverse.serving.logs import log_request
 from fairverse.serving.rpc.calls import DESCRIBE_MODEL, MODEL_HEADER, RETRY_HEADER, Call
@@ -26,7 +27,6 @@ Handlers = Mapping[Call[Any, Any], Handler]
 
 DRAIN_SECONDS = 10
 _OPTIONS = [
-    ("grpc.so_reuseport", 0),
     ("grpc.max_receive_message_length", MAX_BODY_BYTES),
     # A client looks a name up again only when a connection ends, and would never see a new replica.
     ("grpc.max_connection_age_ms", 120_000),
@@ -43,7 +43,7 @@ class Server:
 
     def __init__(self, service: ServiceDescriptor, handlers: Handlers, model_id: str = "") -> None:
         self._service, self._model_id = service, model_id
-        self._server = grpc.aio.server(options=_OPTIONS)
+        self._server = grpc.aio.server(options=[*_OPTIONS, ("grpc.so_reuseport", int(is_worker()))])
         methods = {call.name: self._method(call, handler) for call, handler in handlers.items()}
         self._server.add_generic_rpc_handlers(
             [grpc.method_handlers_generic_handler(service.full_name, methods)]
@@ -58,7 +58,8 @@ class Server:
     ) -> str:
         """Gives the address, which with port 0 is a free one."""
         # gRPC explains a port in use with a page of log lines, so try the port first.
-        listen(host, port).close()
+        if not is_worker():
+            listen(host, port).close()
         address, server = address_of(host, port), self._server
         bound = (
             server.add_secure_port(address, credentials)
