@@ -22,6 +22,7 @@ from fairverse_retrieval.towers.model import WIDTH, unit
 
 BUNDLE = Bundle.open()
 Figures = dict[str, float]
+Encode = Callable[[list[str]], np.ndarray]
 
 
 def timed(
@@ -51,7 +52,7 @@ def score(verses: list[str], seconds: float) -> dict[str, Figures]:
     }
 
 
-def _pool() -> tuple[Callable[[list[str]], np.ndarray], np.ndarray]:
+def _pool() -> tuple[Encode, np.ndarray]:
     pool, codes = read_pool(BUNDLE.path / "retrieval")
     towers = load_towers(BUNDLE.path / "retrieval", ["augmented"], BUNDLE.detector)
     stored = with_polish(towers.pool("augmented", pool, codes), pool)
@@ -71,38 +72,32 @@ def _tenfold(stored: np.ndarray) -> np.ndarray:
     return np.concatenate(parts)
 
 
-def search(verses: list[str], seconds: float) -> dict[str, Figures]:
+def _searched(
+    encode: Encode, vectors: np.ndarray, verses: list[str], seconds: float
+) -> tuple[Figures, float]:
+    """The timing, and the share of the exact top ten that is found."""
     from fairverse_retrieval.search.faiss_index import Index
 
+    index, mask = Index(vectors), np.ones(len(vectors), dtype=bool)
+
+    def top(texts: list[str]) -> set[int]:
+        return {row for row, _ in islice(index.ranked(encode(texts)[0], mask, 10), 10)}
+
+    exact = np.argpartition(-encode(verses[:100]) @ vectors.T, 10)[:, :10]
+    shares = [len(top([text]) & set(rows)) / 10 for text, rows in zip(verses, exact, strict=False)]
+    return timed(top, verses, 1, seconds), float(np.mean(shares))
+
+
+def search(verses: list[str], seconds: float) -> dict[str, Figures]:
+    return {"search": _searched(*_pool(), verses, seconds)[0]}
+
+
+def tenfold(verses: list[str], seconds: float) -> dict[str, Figures]:
     (encode, stored), figures = _pool(), {}
-    for name, vectors in (("search", stored), ("search, tenfold", _tenfold(stored))):
-        index, mask = Index(vectors), np.ones(len(vectors), dtype=bool)
-
-        def top(texts: list[str], index: Index = index, mask: np.ndarray = mask) -> set[int]:
-            return {row for row, _ in islice(index.ranked(encode(texts)[0], mask, 10), 10)}
-
-        exact = np.argpartition(-encode(verses[:100]) @ vectors.T, 10)[:, :10]
-        recall = np.mean(
-            [len(top([text]) & set(rows)) / 10 for text, rows in zip(verses, exact, strict=False)]
-        )
-        figures[name] = {**timed(top, verses, 1, seconds), "recall": float(recall)}
+    for name, vectors in (("the pool", stored), ("ten times the pool", _tenfold(stored))):
+        timing, recall = _searched(encode, vectors, verses, seconds)
+        figures[name] = {**timing, "recall": recall}
     return figures
-
-
-def device(verses: list[str], seconds: float) -> dict[str, Figures]:
-    """Exact search of a million vectors in batches, for a GPU."""
-    from fairverse_retrieval.search.tensor_index import TensorIndex
-
-    encode, stored = _pool()
-    index = TensorIndex(_tenfold(stored))
-    return {
-        "device": timed(
-            lambda q: index.top(np.stack(q), [None] * len(q), 10)[1].cpu(),
-            list(encode(verses[:1_024])),
-            1_024,
-            seconds,
-        )
-    }
 
 
 def generate(verses: list[str], seconds: float) -> dict[str, Figures]:

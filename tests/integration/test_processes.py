@@ -21,7 +21,7 @@ def python(code, *arguments):
 
 
 def test_threads_share_one_tokenizer():
-    tokens, texts = Tokens(compiled(STARTER / "sentiment")), ["word " * n for n in range(1, 200)]
+    tokens, texts = Tokens(compiled(STARTER / "sentiment")), ["word " * n for n in range(1, 300)]
     with ThreadPoolExecutor(8) as threads:
         assert list(threads.map(tokens, [texts] * 16)) == [tokens(texts)] * 16
 

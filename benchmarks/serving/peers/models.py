@@ -83,3 +83,32 @@ def flat_search() -> Model:
         return [{"suggestions": [asdict(verses[row]) for row in found]} for found in rows]
 
     return search
+
+
+def with_regard(search: Model) -> Model:
+    """Also reads each line with our regard model in `transformers`, and drops harmful replies."""
+    import numpy as np
+    import torch
+
+    from fairverse_models import lora
+    from fairverse_models.hub import base_folder
+    from fairverse_models.regard.head import HARMFUL, Head
+    from fairverse_models.regard.stored import StoredReplies
+    from fairverse_models.runtime import Tokens
+    from fairverse_models.spec import ModelSpec
+
+    folder = bundle().regard
+    model, spec = lora.merged(lora.load(folder)), ModelSpec.read(folder)
+    tokens, head, stored = Tokens(base_folder(spec.base)), Head(folder), StoredReplies(folder)
+
+    def checked(vector: np.ndarray, replies: list[dict[str, Any]]) -> dict[str, Any]:
+        codes = stored.find([reply["text"] for reply in replies])[1]
+        harms = head.pairs(np.tile(vector, (len(codes), 1)), codes)[:, HARMFUL]
+        return {"suggestions": [r for r, harm in zip(replies, harms, strict=True) if harm < 0.5]}
+
+    @torch.inference_mode()
+    def suggest(texts: Sequence[str]) -> list[Any]:
+        vectors = lora.pooled(model, spec, tokens(texts)).numpy()
+        return list(map(checked, vectors, (found["suggestions"] for found in search(texts))))
+
+    return suggest

@@ -5,12 +5,16 @@ from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
-from models import bert, flat_search
+from models import bert, flat_search, with_regard
 
 from fairverse.serving.batching import Batcher
 
 app = FastAPI()
-scores, searches = Batcher(bert(), 32, 10_000), Batcher(flat_search(), 32, 10_000)
+scores, search = Batcher(bert(), 32, 10_000), flat_search()
+modes = {
+    "baseline": Batcher(search, 32, 10_000),
+    "augmented": Batcher(with_regard(search), 32, 10_000),
+}
 
 
 @app.post("/v1/score")
@@ -20,7 +24,7 @@ async def score(body: dict[str, Any]) -> Any:
 
 @app.post("/v1/suggest")
 async def suggest(body: dict[str, Any]) -> Any:
-    return (await searches.submit([body["verse"]]))[0]
+    return (await modes[body["mode"]].submit([body["verse"]]))[0]
 
 
 uvicorn.run(app, host="127.0.0.1", port=int(sys.argv[1]), log_level="error")
