@@ -85,7 +85,7 @@ def _searched(
 
     exact = np.argpartition(-encode(verses[:100]) @ vectors.T, 10)[:, :10]
     shares = [len(top([text]) & set(rows)) / 10 for text, rows in zip(verses, exact, strict=False)]
-    return timed(top, verses, 1, seconds), float(np.mean(shares))
+    return timed(top, verses[100:], 1, seconds), float(np.mean(shares))
 
 
 def search(verses: list[str], seconds: float) -> dict[str, Figures]:
@@ -95,7 +95,8 @@ def search(verses: list[str], seconds: float) -> dict[str, Figures]:
 def tenfold(verses: list[str], seconds: float) -> dict[str, Figures]:
     (encode, stored), figures = _pool(), {}
     for name, vectors in (("the pool", stored), ("ten times the pool", _tenfold(stored))):
-        timing, recall = _searched(encode, vectors, verses, seconds)
+        # The towers keep the lines that they have encoded, so each pool gets its own.
+        timing, recall = _searched(encode, vectors, verses[len(figures) :: 2], seconds)
         figures[name] = {**timing, "recall": recall}
     return figures
 

@@ -11,11 +11,11 @@ import random
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
 from functools import partial
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
@@ -33,10 +33,13 @@ from fairverse_pipeline.corpus.books import read_books
 Trials = dict[str, Callable[[], Timing]]
 Round = Mapping[str, Mapping[str, float]]
 """Each trial's figures."""
+Unseen = Iterator[str]
+"""The models keep the vectors of recent lines, so every `Suggest` gets a verse of its own."""
 
 _CLIENTS, _PAUSING, _WRITERS, _BATCH = 64, 500, 8, 256
 # Requests in flight at the end count for nothing, so trials whose answers take long run longer.
 _LONGER = 3
+_MOST_A_SECOND = 1_000
 # A figure, the trial whose figure is divided, and the trial that it is divided by.
 _RATIOS = (
     ("rate", "Score, Fairverse", "Score, mosec"),
@@ -49,9 +52,8 @@ _RATIOS = (
     ("rate", "Suggest, overloaded", "Suggest, augmented"),
     ("p50", "One client, baseline", "Bare search"),
     ("p50", "One client, augmented", "Bare search"),
-    ("p50", "After a mention, lazy with no cache", "After a mention, baseline"),
-    ("p50", "After a mention, lazy", "After a mention, baseline"),
-    ("p50", "After a mention, precomputed", "After a mention, baseline"),
+    ("p50", "Cold, lazy", "Cold, baseline"),
+    ("p50", "Cold, precomputed", "Cold, baseline"),
     ("rate", "Eight writers", "One writer"),
     ("p50", "Eight writers", "No writer"),
 )
@@ -83,13 +85,13 @@ def score_trials(url: Mapping[str, str], verses: list[str], work: Path, seconds:
     }
 
 
-def suggest_trials(url: Mapping[str, str], verses: list[str], work: Path, seconds: int) -> Trials:
+def suggest_trials(url: Mapping[str, str], unseen: Unseen, work: Path, seconds: int) -> Trials:
     """`baseline` does the plain stack's work, and `augmented` also reads the line's regard."""
     ours, longer, rates = f"{url['Fairverse']}suggest", _LONGER * seconds, list[float]()
 
     def trial(address: str, mode: str, clients: int, seconds: int, pause_ms: int = 0) -> Timing:
-        # The regard model keeps the lines that it has read, so no trial begins with another's.
-        bodies = ({"verse": verse, "mode": mode} for verse in random.sample(verses, len(verses)))
+        verses = islice(unseen, seconds * (_MOST_A_SECOND if clients > 1 else _MOST_A_SECOND // 4))
+        bodies = ({"verse": verse, "mode": mode} for verse in verses)
         return load(address, bodies, clients, seconds, pause_ms)
 
     def overloaded() -> Timing:
@@ -111,29 +113,30 @@ def suggest_trials(url: Mapping[str, str], verses: list[str], work: Path, second
     }
 
 
-def mode_trials(url: Mapping[str, str], verses: list[str], seconds: int) -> Trials:
-    """After a mention, where the rule has most to rewrite."""
-    cached, lines = f"{url['Fairverse, cached']}suggest", [f"The women {v}" for v in verses]
+def mode_trials(url: Mapping[str, str], unseen: Unseen, seconds: int) -> Trials:
+    """After a mention, where the rule has most to rewrite. A warm line has been asked before."""
+    cached = f"{url['Fairverse, cached']}suggest"
 
-    def cold() -> Timing:
-        bodies = ({"verse": line, "mode": Mode.LAZY} for line in random.sample(lines, 1_000))
-        return load(f"{url['Fairverse']}suggest", bodies, 1, _LONGER * seconds)
+    def bodies(mode: Mode, count: int) -> list[dict[str, str]]:
+        return [{"verse": f"The women {verse}", "mode": mode} for verse in islice(unseen, count)]
 
-    trials: Trials = {"After a mention, lazy with no cache": cold}
-    for mode in Mode:
-        bodies = [{"verse": line, "mode": mode} for line in lines[:100]]
-        for body in bodies:
-            httpx.post(cached, json=body, timeout=60, trust_env=False).raise_for_status()
-        trials[f"After a mention, {mode}"] = partial(load, cached, bodies, 1, seconds)
-    return trials
+    def cold(mode: Mode) -> Timing:
+        own = _LONGER * seconds if mode is Mode.LAZY else seconds
+        return load(f"{url['Fairverse']}suggest", bodies(mode, own * _MOST_A_SECOND // 4), 1, own)
+
+    trials: Trials = {f"Cold, {mode}": partial(cold, mode) for mode in Mode}
+    warm = bodies(Mode.LAZY, 100)
+    for body in warm:
+        httpx.post(cached, json=body, timeout=60, trust_env=False).raise_for_status()
+    return trials | {"Warm, lazy": partial(load, cached, warm, 1, seconds)}
 
 
-def write_trials(url: str, verses: list[str], seconds: int) -> Trials:
-    poems, others = verses[:_WRITERS], cycle(verses)
+def write_trials(url: str, unseen: Unseen, seconds: int) -> Trials:
+    poems = list(islice(unseen, _WRITERS))
     return {
-        "One writer": partial(writing, url, poems, 1, others),
-        "Eight writers": partial(writing, url, poems, _WRITERS, others),
-        "No writer": partial(idle, url, seconds, others),
+        "One writer": partial(writing, url, poems, 1, unseen),
+        "Eight writers": partial(writing, url, poems, _WRITERS, unseen),
+        "No writer": partial(idle, url, seconds, unseen),
     }
 
 
@@ -141,7 +144,8 @@ def main(data: Path, work: Path, seconds: int = 4, rounds: int = 8) -> None:
     work.mkdir(parents=True, exist_ok=True)
     books = read_books(sorted((data / "gutenberg").glob("*.txt")))
     every = sorted({verse for book in books for poem in book.poems for verse in poem.verses})
-    verses = random.Random(0).sample(every, min(len(every), 80_000))
+    random.Random(0).shuffle(every)
+    verses, unseen = every[:8_000], cycle(every)
     (work / "verses.json").write_text(json.dumps(verses))
     (kept := work / "rounds.jsonl").touch()
     done: list[Round] = list(map(json.loads, kept.read_text().splitlines()))
@@ -153,9 +157,9 @@ def main(data: Path, work: Path, seconds: int = 4, rounds: int = 8) -> None:
         url = {name: f"{address}/v1/" for name, (address, _) in servers.items()}
         trials = (
             score_trials(url, verses, work, seconds)
-            | suggest_trials(url, verses, work, seconds)
-            | mode_trials(url, verses, seconds)
-            | write_trials(url["Fairverse"], verses, seconds)
+            | suggest_trials(url, unseen, work, seconds)
+            | mode_trials(url, unseen, seconds)
+            | write_trials(url["Fairverse"], unseen, seconds)
         )
         while len(done) < rounds:
             found = {}

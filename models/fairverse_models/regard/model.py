@@ -3,17 +3,16 @@
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from threading import Lock
 
 import numpy as np
-from cachetools import LRUCache
 
 from fairverse.fairness.augmentation import Pair
 from fairverse.fairness.regard import STANCES, Regard, Stance
 from fairverse.storage.progress import track
+from fairverse_models.recent import Recent
 from fairverse_models.regard.head import HARMFUL, MOURNS, Codes, Head
 from fairverse_models.regard.stored import StoredReplies, store_replies
-from fairverse_models.runtime import Encoder, Vectors
+from fairverse_models.runtime import Encoder
 
 _CACHED_LINES = 8_192
 _CHUNK = 2_048
@@ -21,22 +20,9 @@ _CHUNK = 2_048
 
 class RegardModel:
     def __init__(self, folder: Path, cache: Path | None = None) -> None:
-        self._encoder, self.head = Encoder(folder, cache), Head(folder)
-        self._stored = StoredReplies(folder)
+        self.head, self._stored = Head(folder), StoredReplies(folder)
         # A verse is asked about alone, and then again with each batch of its replies.
-        self._recent: LRUCache[str, Vectors] = LRUCache(_CACHED_LINES)
-        self._lock = Lock()
-
-    def vectors(self, texts: Sequence[str]) -> Vectors:
-        """(texts, hidden)."""
-        with self._lock:
-            found = {text: self._recent[text] for text in texts if text in self._recent}
-        if missing := list({text: None for text in texts if text not in found}):
-            new = {t: row.copy() for t, row in zip(missing, self._encoder(missing), strict=True)}
-            found |= new
-            with self._lock:
-                self._recent.update(new)
-        return np.stack([found[text] for text in texts])
+        self.vectors = Recent(Encoder(folder, cache), _CACHED_LINES)
 
     def codes(self, replies: Sequence[str]) -> Codes:
         known, codes = self._stored.find(replies)

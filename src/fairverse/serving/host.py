@@ -12,6 +12,8 @@ from platformdirs import user_cache_path
 
 from fairverse.errors import FairverseError
 
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
 
 def threads() -> int:
     """The container's CPU limit where there is one, and not the node's cores."""
@@ -46,6 +48,14 @@ def settle() -> None:
     """After loading: freezes the heap out of garbage collection, and returns free memory."""
     gc.collect()
     gc.freeze()
-    # Only glibc has this, and only it holds on to so much.
+    # glibc raises these as it goes, until every thread's heap may keep 64 MB that is free.
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_MMAP_THRESHOLD, 4 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 8 << 20)
+    release_memory()
+
+
+def release_memory() -> None:
+    """Gives freed memory back to the system. Only glibc has this, and only it holds on to so much."""
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fairverse.fairness.mentions import Detector
+from fairverse_models.recent import Recent
 from fairverse_models.runtime import Vectors
 from fairverse_retrieval.pool import PoolVerse
 from fairverse_retrieval.towers.features import Stances, candidate_features, query_features
@@ -16,6 +17,7 @@ from fairverse_retrieval.towers.model import PAPER_TOWERS, WIDTH, Codes, Heads, 
 # The towers score relevance alone, so a prior for the verse's quality is added to their score.
 _POLISH_WEIGHT = 0.16
 _ROWS_AT_ONCE = 8_192
+_CACHED_LINES = 4_096
 
 
 class Towers(Protocol):
@@ -39,6 +41,8 @@ class SharedTowers:
     ) -> None:
         # In int8, as when it gave the vectors on which the heads were trained.
         self._trunk, self._detector = Trunk(trunk), detector
+        # A poem's lines come again as the context of its next, and a verse in a second search.
+        self._recent = Recent(self._trunk, _CACHED_LINES)
         self._heads = {name: Heads(heads / f"{name}.safetensors") for name in variants}
         self._features: tuple[Sequence[PoolVerse], Vectors] | None = None
 
@@ -47,7 +51,7 @@ class SharedTowers:
     ) -> Vectors:
         lines = list({line: None for poem in poems for line in poem})
         found = self._heads[variant](
-            "query", self._trunk(lines), query_features(lines, self._detector, stances)
+            "query", self._recent(lines), query_features(lines, self._detector, stances)
         )
         encoded = dict(zip(lines, found, strict=True))
         return np.stack(

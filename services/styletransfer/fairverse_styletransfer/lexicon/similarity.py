@@ -5,10 +5,10 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from cachetools import LRUCache
 
 from fairverse.verse.text import words
 from fairverse_models.model_cache import cached_arrays
+from fairverse_models.recent import Recent
 from fairverse_models.runtime import Encoder, Vectors, compiled
 
 _MODEL = Path(__file__).parent / "similarity_model"
@@ -18,7 +18,7 @@ _VOCABULARY = 500
 class WordSimilarity:
     def __init__(self) -> None:
         self._encoder = Encoder(_MODEL)
-        self._cache: LRUCache[str, Vectors] = LRUCache(10_000)
+        self._encoded = Recent(self._normalised, 10_000)
 
     def vectors(self, phrases: Sequence[str]) -> Vectors:
         """(phrases, width), L2-normalised. A whole vocabulary's are kept in the model cache."""
@@ -32,13 +32,8 @@ class WordSimilarity:
         """Kept, because `compiled` reads the whole model to check it."""
         return compiled(_MODEL).name
 
-    def _encoded(self, phrases: Sequence[str]) -> Vectors:
-        found = {phrase: self._cache[phrase] for phrase in phrases if phrase in self._cache}
-        if missing := [phrase for phrase in dict.fromkeys(phrases) if phrase not in found]:
-            vectors = self._encoder(missing)
-            for phrase, vector in zip(missing, vectors, strict=True):
-                found[phrase] = self._cache[phrase] = vector / np.linalg.norm(vector)
-        return np.stack([found[phrase] for phrase in phrases])
+    def _normalised(self, phrases: Sequence[str]) -> Vectors:
+        return np.stack([vector / np.linalg.norm(vector) for vector in self._encoder(phrases)])
 
     def prefetch(self, verses: Iterable[str]) -> None:
         """Encodes their words in one batch, which is several times quicker than one at a time."""

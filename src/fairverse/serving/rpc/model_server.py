@@ -7,7 +7,7 @@ from typing import Any
 
 from fairverse import api
 from fairverse.errors import FairverseError, Unavailable
-from fairverse.serving.host import settle
+from fairverse.serving.host import release_memory, settle
 from fairverse.serving.lifecycle import SUPERVISED, announce, announce_failure, stop_event
 from fairverse.serving.rpc import tls
 from fairverse.serving.rpc.calls import DESCRIBE_MODEL, MODEL_SERVICES, Call
@@ -16,6 +16,7 @@ from fairverse.serving.settings import GENERATOR, Settings
 from fairverse.storage.bundle import Bundle
 
 _SECONDS_TO_EXPLAIN_FAILURE = 60
+_SECONDS_BETWEEN_RELEASES = 5
 
 
 async def serve_model(
@@ -66,7 +67,10 @@ async def serve_model(
         settle()
         await server.set_ready(True)
         announce(name, grpc=address)
-        await stopping
+        while not stopping.done():
+            await asyncio.wait([stopping], timeout=_SECONDS_BETWEEN_RELEASES)
+            # Batches come in every size, so the heap would keep all that the largest ever needed.
+            await asyncio.to_thread(release_memory)
         # Callers go on sending until they hear that this replica is leaving.
         await asyncio.sleep(settings.drain_delay)
     finally:
