@@ -106,6 +106,5 @@ def test_a_vocabularys_vectors_are_stored_and_equal_those_of_its_words(monkeypat
     numbers, model = [str(number) for number in range(500)], WordSimilarity()
     some = model.vectors(numbers[:20])
     model.vectors(numbers)
-    monkeypatch.delattr(model, "_encoder")
-    model._cache.clear()
+    monkeypatch.delattr(model, "_encoded")
     assert model.vectors(numbers)[:20] == pytest.approx(some, abs=0.05)

@@ -88,4 +88,4 @@ def paper_towers(build: Build, folder: Path) -> Figures:
 def built_towers(build: Build) -> Towers:
     own = build.folder("heads") / "model"
     shared = build.folder("trunk") / "model" if "trunk" in build.stages else own
-    return towers_in(shared, own, build.profile.variants, build.detector)
+    return towers_in(shared, own, build.profile.variants, build.detector, int8=True)

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fairverse.fairness.mentions import Detector
+from fairverse.storage.bundle import MANIFEST
+from fairverse.storage.files import read_json
 from fairverse_models.recent import Recent
 from fairverse_models.runtime import Vectors
 from fairverse_retrieval.pool import PoolVerse
@@ -18,6 +20,7 @@ from fairverse_retrieval.towers.model import PAPER_TOWERS, WIDTH, Codes, Heads, 
 _POLISH_WEIGHT = 0.16
 _ROWS_AT_ONCE = 8_192
 _CACHED_LINES = 4_096
+_FIRST_INT8_FORMAT = 3
 
 
 class Towers(Protocol):
@@ -37,10 +40,15 @@ class SharedTowers:
     """One pretrained encoder (the trunk) for both towers, and each variant's heads over it."""
 
     def __init__(
-        self, trunk: Path, heads: Path, variants: Iterable[str], detector: Detector
+        self,
+        trunk: Path,
+        heads: Path,
+        variants: Iterable[str],
+        detector: Detector,
+        *,
+        int8: bool = False,
     ) -> None:
-        # In int8, as when it gave the vectors on which the heads were trained.
-        self._trunk, self._detector = Trunk(trunk), detector
+        self._trunk, self._detector = Trunk(trunk, int8=int8), detector
         # A poem's lines come again as the context of its next, and a verse in a second search.
         self._recent = Recent(self._trunk, _CACHED_LINES)
         self._heads = {name: Heads(heads / f"{name}.safetensors") for name in variants}
@@ -78,13 +86,21 @@ class SharedTowers:
 
 
 def load_towers(folder: Path, variants: Iterable[str], detector: Detector) -> Towers:
-    """`folder` is a bundle's `retrieval`."""
-    return towers_in(folder / "trunk", folder / "heads", variants, detector)
+    """`folder` is a bundle's `retrieval`.
+
+    In int8 the trunk is as good and far quicker, but changes one of a query's top ten. So a bundle
+    of an earlier format keeps float32, and the answers that it gave.
+    """
+    manifest = folder.parent / MANIFEST
+    int8 = manifest.exists() and read_json(manifest)["format"] >= _FIRST_INT8_FORMAT
+    return towers_in(folder / "trunk", folder / "heads", variants, detector, int8=int8)
 
 
-def towers_in(trunk: Path, heads: Path, variants: Iterable[str], detector: Detector) -> Towers:
+def towers_in(
+    trunk: Path, heads: Path, variants: Iterable[str], detector: Detector, *, int8: bool = False
+) -> Towers:
     if not (heads / PAPER_TOWERS).exists():
-        return SharedTowers(trunk, heads, variants, detector)
+        return SharedTowers(trunk, heads, variants, detector, int8=int8)
     # Only these need PyTorch to serve.
     from fairverse_retrieval.towers.paper import PaperTowers
 
