@@ -109,29 +109,25 @@ class Modes:
     ) -> tuple[Subject, api.SearchRequest, list[Suggestion]]:
         """The subject, the search that suits it, and that search's results.
 
-        Most lines are not about people. So unless the list of groups says that this one is, the
-        search starts on that guess while the regard model reads, and is repeated if it was wrong.
+        While the regard model reads, the search starts on a guess: that the line is neutral, and
+        about people only if it names a listed group. If that was wrong, it is repeated, which is
+        quick since retrieval has kept the line's vector.
         """
         detector, search = self._policy.detector, replace(search, stance=Stance.NEUTRAL)
-        reading = find_subject(self._backends, detector, search.verse, search.context)
-        if detector.mentions_demographic(search.verse):
-            subject = await reading
-        else:
-            ahead = asyncio.create_task(reading)
-            try:
-                guessed, subject = await self._backends.search(search), await ahead
-            finally:
-                ahead.cancel()
-            if not subject.about_people:
-                return subject, search, guessed
-        search = replace(
-            search,
-            k=search.k + _SPARE_VERSES,
-            stance=subject.stance,
-            about_people=True,
-            cleared_only=subject.regard is None,
+        about_people = replace(search, k=search.k + _SPARE_VERSES, about_people=True)
+        guess = about_people if detector.mentions_demographic(search.verse) else search
+        reading = asyncio.create_task(
+            find_subject(self._backends, detector, search.verse, search.context)
         )
-        return subject, search, await self._backends.search(search)
+        try:
+            found, subject = await self._backends.search(guess), await reading
+        finally:
+            reading.cancel()
+        if subject.about_people:
+            search = replace(
+                about_people, stance=subject.stance, cleared_only=subject.regard is None
+            )
+        return subject, search, found if search == guess else await self._backends.search(search)
 
     async def write(
         self,
