@@ -52,6 +52,8 @@ _RATIOS = (
     ("rate", "Suggest, overloaded", "Suggest, augmented"),
     ("p50", "One client, baseline", "Bare search"),
     ("p50", "One client, augmented", "Bare search"),
+    ("p50", "One client, augmented", "One client, baseline"),
+    ("p50", "Cold, augmented", "Cold, baseline"),
     ("p50", "Cold, lazy", "Cold, baseline"),
     ("p50", "Cold, precomputed", "Cold, baseline"),
     ("rate", "Eight writers", "One writer"),
