@@ -2,6 +2,8 @@
 
 import hashlib
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,6 +56,14 @@ class Admission:
         self._keys = read_keys(settings.api_keys) if settings.api_keys else None
         self._counters, self._max_in_flight = counters, settings.in_flight
         self.in_flight = 0
+
+    @asynccontextmanager
+    async def admitted(self) -> AsyncIterator[None]:
+        await self.enter()
+        try:
+            yield
+        finally:
+            self.leave()
 
     async def enter(self) -> None:
         """Takes an in-flight slot, or raises. Shedding load here costs far less than at a model."""

@@ -50,6 +50,7 @@ class Gateway:
             bundle.variants,
             bundle.id,
         )
+        self.metrics.weight.set_function(lambda: self.split.share)
         self._modes = Modes(
             self.backends,
             self._policy,

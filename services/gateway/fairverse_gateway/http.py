@@ -299,6 +299,7 @@ def create_app(gateway: Gateway) -> FastAPI:
 
     @app.get("/metrics", include_in_schema=False)
     async def metrics() -> Response:
+        # The metrics that workers share hold stored values, and call no function.
         gateway.metrics.weight.set(gateway.split.share)
         return Response(generate_latest(gateway.metrics), media_type=CONTENT_TYPE_LATEST)
 
