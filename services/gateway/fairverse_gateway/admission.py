@@ -59,14 +59,7 @@ class Admission:
 
     @asynccontextmanager
     async def admitted(self) -> AsyncIterator[None]:
-        await self.enter()
-        try:
-            yield
-        finally:
-            self.leave()
-
-    async def enter(self) -> None:
-        """Takes an in-flight slot, or raises. Shedding load here costs far less than at a model."""
+        """Holds an in-flight slot, or raises. Shedding load here costs far less than at a model."""
         who = caller.current()
         if self._keys is not None:
             await self._check(_digest(who.key), self._keys)
@@ -76,9 +69,10 @@ class Admission:
         ):
             raise Overloaded("the gateway has all the requests that it can take; try again shortly")
         self.in_flight += 1
-
-    def leave(self) -> None:
-        self.in_flight -= 1
+        try:
+            yield
+        finally:
+            self.in_flight -= 1
 
     async def _check(self, digest: str, keys: dict[str, ApiKey]) -> None:
         if (key := keys.get(digest)) is None:

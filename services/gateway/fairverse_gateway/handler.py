@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 from time import perf_counter
@@ -81,20 +81,17 @@ class Gateway:
     @asynccontextmanager
     async def admitted(self, call: Call[Any, Any]) -> AsyncIterator[None]:
         """A transport enters this before it calls `handle`, and if it can, before it reads the request."""
-        try:
-            await self._admission.enter()
-        except FairverseError as error:
-            # A key's own limit is no sign of overload, so the alerts must tell the two apart.
-            self.metrics.record_refusal(
-                call.name, "RATE_LIMITED" if isinstance(error, RateLimited) else error.code
-            )
-            raise
-        self.metrics.in_flight.inc()
-        try:
-            yield
-        finally:
-            self._admission.leave()
-            self.metrics.in_flight.dec()
+        async with AsyncExitStack() as stack:
+            try:
+                await stack.enter_async_context(self._admission.admitted())
+            except FairverseError as error:
+                # A key's own limit is no sign of overload, so the alerts must tell the two apart.
+                self.metrics.record_refusal(
+                    call.name, "RATE_LIMITED" if isinstance(error, RateLimited) else error.code
+                )
+                raise
+            with self.metrics.in_flight.track_inprogress():
+                yield
 
     async def handle(self, call: Call[In, Out], request: In) -> Out:
         reply: Out = await self._measured(call, request, self.handlers[call])

@@ -227,8 +227,8 @@ async def _answer(gateway: Gateway, call: Call[Any, Any], request: Request, send
         await events.close(response)
 
 
-def answering_first(app: ASGIApp, gateway: Gateway) -> ASGIApp:
-    """Answers the RPCs' routes ahead of `app`, to spare each request its middleware and routing."""
+def _direct(app: ASGIApp, gateway: Gateway) -> ASGIApp:
+    """Answers the RPCs' routes ahead of FastAPI's routing, to spare each request its cost."""
     routes = {(_method(call), f"/v1/{path}"): call for path, (call, _) in _ROUTES.items()}
 
     async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
@@ -246,7 +246,7 @@ def _method(call: Call[Any, Any]) -> str:
 
 
 def _describe(app: FastAPI, path: str, call: Call[Any, Any], summary: str) -> None:
-    """Registers a route for the OpenAPI schema and for 405 replies; `answering_first` answers it."""
+    """Registers a route for the OpenAPI schema and for 405 replies; `_direct` answers it."""
 
     def signature(request: Any) -> None: ...
 
@@ -282,7 +282,7 @@ def create_app(gateway: Gateway) -> FastAPI:
     app: FastAPI = FastAPIOffline(title="Fairverse", version=version("fairverse"), redoc_url=None)
     for path, (call, summary) in _ROUTES.items():
         _describe(app, f"/v1/{path}", call, summary)
-    app.add_middleware(answering_first, gateway)
+    app.add_middleware(_direct, gateway)
 
     @app.exception_handler(HTTPException)
     async def explain(_: Request, error: Exception) -> Response:

@@ -17,7 +17,7 @@ from fairverse.serving.settings import Settings
 from fairverse.storage.bundle import Bundle
 from fairverse.verse.prosody import warm
 from fairverse_gateway.handler import Gateway
-from fairverse_gateway.http import answering_first, create_app
+from fairverse_gateway.http import create_app
 from fairverse_gateway.prober import probe
 
 _READINESS_SECONDS = 1.0
@@ -40,7 +40,7 @@ async def serve(settings: Settings) -> None:
     unary: Handlers = {call: partial(_answer, gateway, call) for call in gateway.handlers}
     grpc = Server(GATEWAY, {**unary, WRITE_STREAM: partial(_write_stream, gateway)})
     config = uvicorn.Config(
-        answering_first(create_app(gateway), gateway),
+        create_app(gateway),
         log_config=None,
         log_level="warning",
         access_log=False,

@@ -33,9 +33,10 @@ def load(bundle: Bundle, settings: Settings) -> Handlers:
     classifier = Classifier(bundle.path / "sentiment", bundle.detector)
     model = Transfer(bundle.path / "styletransfer", classifier.score, bundle.detector)
     prosody.warm()
-    for style, values in bundle.styles.items():
-        for value in values:
-            model(["The bitter night has come"], {style: value})
+    # An added style loads the joint decoder, which its first request would otherwise wait for.
+    warming = {style: values[0] for style, values in bundle.styles.items()}
+    for style, value in (warming | {"sentiment": "positive", "diction": "archaic"}).items():
+        model(["The bitter night has come"], {style: value})
     batcher = Batcher(
         partial(_transfer, model),
         size=_BATCH_COST,

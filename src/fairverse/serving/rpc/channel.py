@@ -1,9 +1,8 @@
 """The calling side of gRPC."""
 
 import json
-from collections.abc import AsyncGenerator, Callable, Iterator
+from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
-from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -100,17 +99,13 @@ def invoke(
     channel: Any, service: ServiceDescriptor, call: Call[In, Out], request: In, **options: Any
 ) -> Any:
     """Gives the response message, an awaitable for it on an asyncio channel, or a stream of them."""
-    return _stub(channel, service, call)(request, **options)
-
-
-def _stub(channel: Any, service: ServiceDescriptor, call: Call[Any, Any]) -> Callable[..., Any]:
     request_class, response_class = call.messages(service)
     method = (channel.unary_stream if call.streams else channel.unary_unary)(
         f"/{service.full_name}/{call.name}",
         request_class.SerializeToString,
         response_class.FromString,
     )
-    return lambda request, **options: method(to_proto(request, request_class), **options)
+    return method(to_proto(request, request_class), **options)
 
 
 @contextmanager
@@ -149,7 +144,6 @@ class ModelService:
             if mtls
             else grpc.aio.insecure_channel(target(address), options)
         )
-        self._stubs = cache(partial(_stub, self._channel, self._service))
 
     async def call(self, call: Call[In, Out], request: In) -> Out:
         with explained(f"the {self.name} service"):
@@ -175,7 +169,7 @@ class ModelService:
             *([(caller.TRACE_HEADER, who.trace)] if who.trace else []),
         )
         left = deadline.remaining()
-        return self._stubs(call)(request, timeout=left, metadata=metadata)
+        return invoke(self._channel, self._service, call, request, timeout=left, metadata=metadata)
 
     async def close(self) -> None:
         await self._channel.close()
