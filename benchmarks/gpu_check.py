@@ -193,7 +193,7 @@ def retrieval(size: Size, folder: Path) -> Figures:
     from fairverse_retrieval.search.tensor_index import TensorIndex
 
     (vectors, masks), verses = _pool(size), _verses(size.batch)
-    model, index = Encoder(_bert(size, folder), folder, int8=False), TensorIndex(vectors)
+    model, index = Encoder(_bert(size, folder), folder), TensorIndex(vectors)
     projection = vectors[: size.encoder["hidden_size"]]
     filters = masks * (size.batch // len(masks))
 
